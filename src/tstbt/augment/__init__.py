@@ -1,0 +1,1 @@
+"""Back-translation, noise and style transfer."""

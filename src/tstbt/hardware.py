@@ -1,0 +1,17 @@
+"""What this process may use. The scheduler narrows it through the environment."""
+
+import os
+
+CORES_VARIABLE = "TSTBT_CORES"
+
+
+def cores() -> int:
+    if CORES_VARIABLE in os.environ:
+        return int(os.environ[CORES_VARIABLE])
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def gpus() -> int:
+    import ctranslate2  # far lighter than torch
+
+    return ctranslate2.get_cuda_device_count()

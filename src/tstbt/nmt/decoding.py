@@ -1,0 +1,157 @@
+"""Text in, text out, through CTranslate2. This module never imports torch."""
+
+import ctypes
+import threading
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+from unicodedata import normalize
+
+import ctranslate2
+import numpy as np
+from sentencepiece import SentencePieceProcessor
+
+from tstbt import hardware
+from tstbt.config.method import Search
+from tstbt.corpus.subwords import MAX_PIECES, load_subwords
+from tstbt.corpus.text import tidy
+from tstbt.errors import ModelError
+from tstbt.nmt.model_folder import TARGET_SUBWORDS, Manifest
+
+# Source pieces times beam, in one batch.
+_BATCH_PIECES = {"cpu": 4096, "cuda": 32768}
+# CTranslate2 has one seed for the process, which each of its threads reads when it first samples.
+_seeding = threading.Lock()
+
+
+@dataclass
+class Decoded:
+    lines: list[str]
+    counts: Counter[str] = field(default_factory=Counter)
+
+
+def _load_cuda_12() -> None:
+    """The CTranslate2 wheel looks for cuBLAS 12 by name, and pip installs it off the library path."""
+    package = find_spec("nvidia")
+    for root in (package and package.submodule_search_locations) or []:
+        for name in ("libcublasLt.so.12", "libcublas.so.12"):
+            if (library := Path(root, "cublas", "lib", name)).exists():
+                ctypes.CDLL(str(library), ctypes.RTLD_GLOBAL)
+
+
+class Translator:
+    """Output depends on the model, the search, the seed and the lines of a shard: never on the number of workers."""
+
+    def __init__(self, folder: Path, search: Search) -> None:
+        self.folder, self.search, self.manifest = folder, search, Manifest.load(folder)
+        self._source = self._target = load_subwords(folder)
+        if (folder / TARGET_SUBWORDS).exists():
+            self._target = SentencePieceProcessor(model_file=str(folder / TARGET_SUBWORDS))
+        self._limit = self.manifest.max_pieces or MAX_PIECES
+        gpus = hardware.gpus()
+        self._device, self._workers = ("cuda", gpus) if gpus else ("cpu", hardware.cores())
+        if gpus:
+            _load_cuda_12()
+        indices = list(range(gpus)) or [0]
+        self._next_index = cycle(indices)
+        self._shared = None if search.sampling else self._engine(indices, 1 if gpus else self._workers)
+        self._cancelled = threading.Event()
+
+    def _engine(self, indices: list[int], threads: int) -> Any:
+        fast = "float16" if self._device == "cuda" else "int8"
+        use_fast = self.search.quantised and fast in ctranslate2.get_supported_compute_types(self._device)
+        try:
+            return ctranslate2.Translator(
+                str(self.folder),
+                self._device,
+                device_index=indices,
+                compute_type=fast if use_fast else "float32",
+                inter_threads=threads,
+                intra_threads=1,
+            )
+        except (RuntimeError, ValueError) as error:
+            raise ModelError(f"{self.folder} cannot be loaded: {error}") from None
+
+    def _seeded_engine(self, seed: int, shard: int) -> Any:
+        with _seeding:
+            engine = self._engine([next(self._next_index)], 1)
+            ctranslate2.set_random_seed(int(np.random.SeedSequence([seed, shard]).generate_state(1)[0]) >> 1)
+            engine.translate_batch([["a"]], beam_size=1, sampling_topk=0, max_decoding_length=2)
+        return engine
+
+    def _batches(self, pieces: list[list[str]]) -> Iterator[list[int]]:
+        batch: list[int] = []
+        for row in sorted(range(len(pieces)), key=lambda row: len(pieces[row])):
+            if batch and (len(batch) + 1) * len(pieces[row]) * self.search.beam > _BATCH_PIECES[self._device]:
+                yield batch
+                batch = []
+            batch.append(row)
+        if batch:
+            yield batch
+
+    def translate(
+        self, lines: list[str], seed: int = 1, shard: int = 0, advance: Callable[[int], Any] = lambda _: None
+    ) -> Decoded:
+        """One line out for each line in. An empty line stays empty."""
+        lines = [normalize("NFC", tidy(line)) for line in lines]
+        # A search gives repeated lines one translation; sampling draws for each.
+        keys: list[Any] = list(enumerate(lines)) if self.search.sampling else [(0, line) for line in lines]
+        repeats = Counter(key for key in keys if key[1])
+        wanted = list(repeats)
+        pieces = self._source.encode([line for _, line in wanted], out_type=str, num_threads=1)
+        counts = Counter(
+            cut_inputs=sum(repeats[k] for k, one in zip(wanted, pieces, strict=True) if len(one) > self._limit)
+        )
+        pieces = [one[: self._limit] + self.manifest.source_suffix for one in pieces]
+        engine = self._shared or self._seeded_engine(seed, shard)
+        translations = {}
+
+        def collect(batch: list[int], results: list[Any], longest: int) -> None:
+            outputs = [result.result().hypotheses[0] for result in results]
+            for row, output, text in zip(batch, outputs, self._target.decode(outputs, num_threads=1), strict=True):
+                translations[wanted[row]] = tidy(text.replace("\0", " "))
+                counts["cut_outputs"] += repeats[wanted[row]] * (len(output) >= longest)
+            advance(len(batch))
+
+        running: deque[tuple[list[int], list[Any], int]] = deque()
+        for batch in self._batches(pieces):
+            if self._cancelled.is_set():
+                raise InterruptedError
+            longest = min(self._limit, 2 * len(pieces[batch[-1]]) + 20)
+            results = engine.translate_batch(
+                [pieces[row] for row in batch],
+                asynchronous=True,
+                beam_size=self.search.beam,
+                sampling_topk=self.search.top_k if self.search.sampling else 1,
+                max_input_length=0,
+                max_decoding_length=longest,
+                disable_unk=True,
+            )
+            running.append((batch, results, longest))
+            if len(running) > 2 * self._workers:
+                collect(*running.popleft())
+        while running:
+            collect(*running.popleft())
+        advance(len(lines) - len(wanted))
+        return Decoded([translations.get(key, "") for key in keys], counts)
+
+    def in_order(self, work: Callable[[Any], Any], shards: Iterable[Any]) -> Iterator[Any]:
+        """Run `work`, which calls `translate`, on enough shards at once to keep every worker busy."""
+        width = self._workers if self.search.sampling else 2
+        running: deque[Future[Any]] = deque()
+        with ThreadPoolExecutor(width) as pool:
+            try:
+                for shard in shards:
+                    running.append(pool.submit(work, shard))
+                    if len(running) >= width:
+                        yield running.popleft().result()
+                while running:
+                    yield running.popleft().result()
+            except BaseException:
+                self._cancelled.set()
+                raise

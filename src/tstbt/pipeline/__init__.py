@@ -1,0 +1,1 @@
+"""The stage graph, and running it under DVC."""

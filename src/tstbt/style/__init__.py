@@ -1,0 +1,1 @@
+"""The Nature/MT classifier, the style tide, transfer strength and human ratings."""

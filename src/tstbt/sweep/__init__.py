@@ -1,0 +1,1 @@
+"""Optuna studies over training and mixing settings."""
