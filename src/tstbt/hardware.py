@@ -3,6 +3,7 @@
 import os
 
 CORES_VARIABLE = "TSTBT_CORES"
+TRIAL_WORKERS_VARIABLE = "TSTBT_TRIAL_WORKERS"
 
 
 def cores() -> int:
@@ -15,3 +16,9 @@ def gpus() -> int:
     import ctranslate2  # far lighter than torch
 
     return ctranslate2.get_cuda_device_count()
+
+
+def gpu_names() -> list[str]:
+    count = gpus()
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    return visible.split(",")[:count] if visible else [str(number) for number in range(count)]

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from tstbt.cli import experiments
+from tstbt.cli import experiments, models, projects, ratings, scoring, sweeps
 from tstbt.errors import TstbtError
 
 
@@ -14,9 +14,9 @@ def tstbt() -> None:
     """Reproducible back-translation experiments."""
 
 
-for module in (experiments,):
-    for command in vars(module).values():
-        if isinstance(command, click.Command):
+for module in (projects, experiments, sweeps, scoring, ratings, models):
+    for name, command in vars(module).items():
+        if isinstance(command, click.Command) and not name.startswith("_"):
             tstbt.add_command(command)
 
 

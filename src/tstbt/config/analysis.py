@@ -1,5 +1,6 @@
 """Settings of evaluation, style analysis, sweeps and the cluster."""
 
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -26,6 +27,7 @@ class Evaluation(Settings):
     )
     require_weights: bool = Field(False, description="Stop before any training if pretrained weights cannot be had.")
     statistics: Statistics = Field(Statistics(), description="Intervals and tests.")
+    ratings: dict[Name, Path] = Field({}, description="Folders of filled rating sheets, by name.")
     paper_tables: list[int] = Field([], description="Tables of the paper whose figures to print beside ours.")
 
 
@@ -89,9 +91,23 @@ class Sweep(Settings):
         None, description="Lists or ranges by `training.*` or `mix.*` key. By default, dropout and ratio."
     )
     sampler: Literal["tpe", "grid"] = Field("tpe", description="How points are chosen.")
-    budget: Budget = Field(Budget(trials=12), description="Raising it extends the study.")
+    budget: Budget = Field(Budget(trials=12), description="Raising it extends the study. A grid runs whole by default.")
     objective: Objective = Field(Objective(), description="What the winner is best at.")
     prune: bool = Field(True, description="Stop trials whose dev curves lag.")
+
+    @model_validator(mode="after")
+    def _ends(self) -> Self:
+        if self.sampler == "grid":
+            if any(isinstance(values, Range) and not values.step for values in (self.space or {}).values()):
+                raise ValueError("a grid needs a `step` in every range")
+        elif self.budget == Budget():
+            raise ValueError("give `budget.trials` or `budget.minutes`")
+        return self
+
+    @classmethod
+    def expand(cls, written: Any) -> Any:
+        is_grid = isinstance(written, dict) and written.get("sampler") == "grid"
+        return {"budget": {}} | written if is_grid else written
 
 
 class Execution(Settings):

@@ -90,7 +90,9 @@ class Corpus(Settings):
     columns: Columns | None = Field(None, description="For tables. By default, source then target.")
     header: bool | None = Field(None, description="Whether a table has a header row. True when columns are named.")
     delimiter: str | None = Field(None, min_length=1, max_length=1, description="For CSV, if not a comma.")
-    origin: Language | None = Field(None, description="The language in which all of it was first written.")
+    origin: Language | None = Field(
+        None, description="The original language of every segment that has no mark of its own."
+    )
     origin_file: File | None = Field(None, description="One language code for each line.")
     share: tuple[Share, Share] | None = Field(
         None, description="Keep documents whose hash falls in this range: `[0, 0.9]` and `[0.9, 1]` never overlap."

@@ -28,6 +28,12 @@ class ExistingModel(Settings):
     def expand(cls, written: Any) -> Any:
         return {"path": written} if isinstance(written, str | Path) else written
 
+    @model_validator(mode="after")
+    def _checkpoint_is_complete(self) -> Self:
+        if self.path.suffix == ".pt" and not (self.subwords and self.dictionary):
+            raise ValueError("a fairseq checkpoint needs `subwords` and `dictionary`")
+        return self
+
 
 class Helper(Settings):
     training: Overrides = Field({}, description="Changes to the top-level `training`.")

@@ -35,6 +35,7 @@ class Spec(Settings):
     function: ClassVar[str]
     # Worth a job of its own on a cluster.
     heavy: ClassVar[bool] = False
+    uses_gpu: ClassVar[bool] = False
     # Fields that reach the stage but never make it stale.
     hints: ClassVar[set[str]] = set()
     # Fields whose change reruns the stage in its old scratch, to carry on from there.
@@ -134,7 +135,7 @@ class Part(Settings):
 
 class TrainSpec(Spec):
     function = "tstbt.nmt.training:train"
-    heavy = True
+    heavy = uses_gpu = True
     source_language: str
     target_language: str
     subwords: Path
@@ -155,7 +156,7 @@ class ImportSpec(Spec):
 
 class SynthesiseSpec(Spec):
     function = "tstbt.augment.synthesis:synthesise"
-    heavy = True
+    heavy = uses_gpu = True
     model: Path
     text: Side
     writes: SideName
@@ -175,7 +176,7 @@ class RoundTripFilterSpec(Spec):
 
 class CalibrateSpec(Spec):
     function = "tstbt.augment.faithful:calibrate"
-    heavy = True
+    heavy = uses_gpu = True
     model: Path
     reverse: Path
     dev: Path
@@ -195,7 +196,7 @@ class NoiseSpec(Spec):
 
 class TranslateSpec(Spec):
     function = "tstbt.evaluation.outputs:translate_tests"
-    heavy = True
+    heavy = uses_gpu = True
     model: Path
     tests: Path
     search: Search
@@ -218,7 +219,7 @@ class Weights(Settings):
 
 class ScoreSpec(Spec):
     function = "tstbt.evaluation.scoring:score_outputs"
-    heavy = True
+    heavy = uses_gpu = True
     metric: str
     weights: Weights | None = None
     languages: Languages
@@ -228,7 +229,7 @@ class ScoreSpec(Spec):
 
 class ClassifierSpec(Spec):
     function = "tstbt.style.classifier:train_classifier"
-    heavy = True
+    heavy = uses_gpu = True
     natural: Side
     machine: Side
     settings: Classifier
@@ -243,7 +244,7 @@ class Restyler(Settings):
 
 class StyleTextsSpec(Spec):
     function = "tstbt.style.texts:make_style_texts"
-    heavy = True
+    heavy = uses_gpu = True
     forward: Path
     reverse: Path
     restylers: dict[str, Restyler]
@@ -258,16 +259,21 @@ class StyleTextsSpec(Spec):
 
 class StyleSpec(Spec):
     function = "tstbt.style.analysis:analyse_style"
-    heavy = True
+    heavy = uses_gpu = True
     texts: Path
     classifiers: dict[SideName, Path]
     languages: Languages
     weights: Weights | None = None
 
 
+class RatingsSpec(Spec):
+    function = "tstbt.style.ratings:summarise_ratings"
+    folder: Path
+
+
 class SweepSpec(Spec):
     function = "tstbt.sweep.study:run_sweep"
-    heavy = True
+    heavy = uses_gpu = True
     # Promoting the winner changes the current settings, and must not start the sweep again.
     hints: ClassVar[set[str]] = {"current"}
     extensible: ClassVar[set[str]] = {"budget"}
@@ -327,6 +333,7 @@ class ReportSpec(Spec):
     paper_tables: list[int]
     corpora: dict[str, Path]
     style: Path | None = None
+    ratings: dict[str, Path]
     sweeps: list[SweepRef]
     records: dict[str, Path]
 

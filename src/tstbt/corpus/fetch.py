@@ -1,6 +1,7 @@
 """The fetch stage: turn downloads, named sets and generated text into files."""
 
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -19,22 +20,30 @@ def listing_of(corpus: Corpus, languages: Languages) -> Listing:
     return mtdata_listing(corpus, languages) | listing if corpus.mtdata else listing
 
 
-def _downloaded(value: Any, folder: Path) -> Any:
-    """Replace each address by the place of its file inside `folder`."""
+def _with_files(value: Any, place: Callable[[str, Path], dict[str, str]]) -> Any:
+    """Replace each address in a listing by what `place` makes of the address and its downloaded file."""
     if isinstance(value, list):
-        return [_downloaded(item, folder) for item in value]
+        return [_with_files(item, place) for item in value]
     if not isinstance(value, dict):
         return value
     if "url" not in value:
-        return {key: _downloaded(item, folder) for key, item in value.items()}
-    place = f"{value_digest(value['url'])[:8]}-{file_name(value['url'])}"
-    if not (folder / place).exists():
-        # A copy, because DVC makes its outs read-only and the mirror is not ours to change.
-        shutil.copyfile(download(value["url"], value.get("checksum")), folder / place)
-    return {"fetched": place, "member": value.get("member")}
+        return {key: _with_files(item, place) for key, item in value.items()}
+    return place(value["url"], download(value["url"], value.get("checksum"))) | {"member": value.get("member")}
+
+
+def downloaded(corpus: Corpus, languages: Languages) -> Corpus:
+    """The corpus as local files in the mirror or the cache."""
+    return Corpus.model_validate(_with_files(listing_of(corpus, languages), lambda _, path: {"path": str(path)}))
 
 
 def fetch(spec: FetchSpec, space: Workspace) -> None:
+    def keep(url: str, path: Path) -> dict[str, str]:
+        name = f"{value_digest(url)[:8]}-{file_name(url)}"
+        if not (space.out / name).exists():
+            # A copy, because DVC makes its outs read-only and the mirror is not ours to change.
+            shutil.copyfile(path, space.out / name)
+        return {"fetched": name}
+
     listings = []
     for corpus in spec.corpora:
         listing = listing_of(corpus, spec.languages)
@@ -43,5 +52,5 @@ def fetch(spec: FetchSpec, space: Workspace) -> None:
             write_generated(corpus.generated, spec.languages, spec.side, space.out / name)
             del listing["generated"]
             listing |= {"file": {"fetched": name}, "columns": {"source": 1, "target": 2, "origin": 3}}
-        listings.append(_downloaded(listing, space.out))
+        listings.append(_with_files(listing, keep))
     write_json(space.out / "corpora.json", listings)

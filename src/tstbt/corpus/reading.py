@@ -85,7 +85,7 @@ def read_corpus(
         rows = aligned([(file, segments), (corpus.origin_file, read_lines(corpus.origin_file, corpus.encoding))])
         segments = (segment._replace(origin=origin) for segment, origin in rows)
     elif origin := corpus.origin:
-        segments = (segment._replace(origin=origin) for segment in segments)
+        segments = (one if one.origin not in ("", "xx") else one._replace(origin=origin) for one in segments)
     language = getattr(languages, side) if side else None
     share = corpus.share
     read = 0

@@ -160,6 +160,12 @@ def build_graph(params: Params, reports: Path, resolve: WeightsResolver) -> Stag
     sweeps = [graph.sweep(name, sweep, system) for name, sweep in params.sweeps.items() for system in sweep.systems]
 
     stages = graph.stages
+    ratings = {
+        name: stages.add(
+            f"ratings-{name}", ARTIFACTS / "ratings" / name, "Sum up human ratings", specs.RatingsSpec(folder=path)
+        )
+        for name, path in params.evaluation.ratings.items()
+    }
     made = stages.producers()
     fetches = [stage.spec for stage in made.values() if isinstance(stage.spec, specs.FetchSpec)]
     report = specs.ReportSpec(
@@ -177,6 +183,7 @@ def build_graph(params: Params, reports: Path, resolve: WeightsResolver) -> Stag
         paper_tables=params.evaluation.paper_tables,
         corpora={out.name: out for out, stage in made.items() if isinstance(stage.spec, _COUNTED)},
         style=style,
+        ratings=ratings,
         sweeps=sweeps,
         records={name: record_file(name) for name in stages.by_name},
     )

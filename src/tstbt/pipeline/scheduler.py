@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 from filelock import FileLock, Timeout
 from ruamel.yaml import YAML
 
@@ -18,13 +19,13 @@ from tstbt import hardware, progress
 from tstbt.config import specs
 from tstbt.config.base import unknown_name
 from tstbt.errors import RunError
+from tstbt.files import replacing
 from tstbt.pipeline import layout
 from tstbt.pipeline.plan import Plan
 from tstbt.pipeline.stages import Stage
 
 LOCK_FILE = Path("dvc.lock")
 _SLURM_JOBS = 16
-_NEED_NO_GPU = (specs.CleanSpec, specs.BinariseSpec, specs.NoiseSpec, specs.RoundTripFilterSpec)
 
 
 def dvc_command(*arguments: str) -> list[str]:
@@ -78,12 +79,6 @@ def _urgency(plan: Plan, needs: dict[str, set[str]]) -> dict[str, int]:
     return chain
 
 
-def gpu_names() -> list[str]:
-    count = hardware.gpus()
-    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
-    return visible.split(",")[:count] if visible else [str(number) for number in range(count)]
-
-
 @dataclass
 class _Running:
     stage: Stage
@@ -99,7 +94,7 @@ class _Pool:
         self._gpus_each = max(1, len(gpus) // jobs) if gpus else 0
 
     def try_start(self, stage: Stage) -> bool:
-        wanted = self._gpus_each if stage.spec.heavy and not isinstance(stage.spec, _NEED_NO_GPU) else 0
+        wanted = self._gpus_each if stage.spec.uses_gpu else 0
         if len(self.running) >= self._jobs or wanted > len(self._free_gpus):
             return False
         gpus = [self._free_gpus.pop() for _ in range(wanted)]
@@ -123,8 +118,6 @@ class _Pool:
 
     def stop(self) -> None:
         """DVC ignores Ctrl-C while a stage runs, so the signal goes to the workers beneath it."""
-        import psutil
-
         for one in self.running:
             try:
                 family = psutil.Process(one.process.pid).children(recursive=True)
@@ -142,8 +135,6 @@ def _tidy_lock_file(order: list[str]) -> None:
         return
     from dvc.repo import Repo
     from dvc.utils.serialize import dump_yaml
-
-    from tstbt.files import replacing
 
     with Repo(_wait_for_lock=True) as repo, repo.lock:
         lock = YAML().load(LOCK_FILE)
@@ -170,7 +161,7 @@ def _run_stages(plan: Plan, waiting: set[str], jobs: int) -> list[str]:
     """The stages that failed. Those that do not depend on a failed one still run."""
     needs = dependencies(plan)
     urgency, total, failed = _urgency(plan, needs), len(waiting), []
-    pool = _Pool(jobs, gpu_names() if plan.params.execution.executor == "local" else [])
+    pool = _Pool(jobs, hardware.gpu_names() if plan.params.execution.executor == "local" else [])
     try:
         while waiting or pool.running:
             unfinished = waiting | {one.stage.name for one in pool.running}

@@ -37,9 +37,13 @@ class Job:
             raise RunError(f"Stage '{name}' has no spec. Run `dvc repro` or `tstbt plan` first.")
         stored, options = read_json(layout.spec_file(name)), read_json(layout.RUN_OPTIONS)
         spec = getattr(specs, stored["kind"]).model_validate(stored["spec"] | options["hints"].get(name, {}))
-        if fingerprint(spec.function.partition(":")[0]) != stored["code"]:
-            raise RunError(f"The code of stage '{name}' has changed since the plan was made. Run again.")
-        return cls(name, spec, stored, options["experiment"], Execution(**options["execution"]))
+        job = cls(name, spec, stored, options["experiment"], Execution(**options["execution"]))
+        job.require_same_code()
+        return job
+
+    def require_same_code(self) -> None:
+        if fingerprint(self.spec.function.partition(":")[0]) != self.stored["code"]:
+            raise RunError(f"The code of stage '{self.name}' has changed since the plan was made. Run again.")
 
     @property
     def function(self) -> Callable[..., None]:
@@ -69,8 +73,9 @@ def _commit() -> str:
     return commit + "+changes" * bool(git("diff", "--name-only", "HEAD", "--", ":/src", str(layout.PARAMS)))
 
 
-def compute(job: Job, scratch: Scratch, key: str) -> None:
+def compute(job: Job, scratch: Scratch) -> None:
     """Fill `scratch.out` in this process."""
+    key = scratch.folder.name
     live: AbstractContextManager[None] = nullcontext()
     if isinstance(job.spec, specs.TrainSpec):
         from tstbt.pipeline.live import live_curve
@@ -99,7 +104,7 @@ def _run(job: Job) -> None:
 
                 compute_on_slurm(job, scratch)
             else:
-                compute(job, scratch, job.key)
+                compute(job, scratch)
             if (now := job.input_times()) != times:
                 shutil.rmtree(scratch.folder)
                 changed = ", ".join(str(path) for path in times if now.get(path) != times[path])

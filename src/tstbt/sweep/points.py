@@ -60,3 +60,8 @@ def checked_keys(space: Space | None, base: TrainSpec, where: str) -> list[str]:
             except SettingsError as error:
                 raise SettingsError(f"{where}.space: {error}") from None
     return list(space)
+
+
+def is_whole(key: str) -> bool:
+    section, _, name = key.partition(".")
+    return (Training if section == "training" else Mix).model_fields[name].annotation is int

@@ -1,0 +1,1 @@
+../../../pipelines/chat24/params.yaml

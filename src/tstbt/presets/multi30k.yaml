@@ -1,0 +1,1 @@
+../../../pipelines/multi30k/params.yaml

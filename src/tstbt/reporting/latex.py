@@ -1,0 +1,71 @@
+"""LaTeX tables. They need booktabs and graphicx."""
+
+from tstbt.reporting.document import Cell, Document, Table
+
+_ESCAPES = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
+    | {"–": "--", "±": r"$\pm$", "†": r"\dag{}", "→": r"$\rightarrow$"}
+)
+_ROWS_PER_PAGE = 40
+
+
+def escape(text: str) -> str:
+    return " ".join(text.split()).translate(_ESCAPES)
+
+
+def _cell(cell: Cell) -> str:
+    text = rf"\textbf{{{escape(cell.text)}}}" if cell.bold else escape(cell.text)
+    marks = rf"\rlap{{\textsuperscript{{{escape(cell.marks)}}}}}" if cell.marks else ""
+    return r"\quad " * cell.indent + text + marks
+
+
+def _head(block: Table) -> list[str]:
+    lines, rules, first = [], [], 1
+    for title, span in block.groups:
+        rules += [rf"\cmidrule(lr){{{first}-{first + span - 1}}}"] * bool(title)
+        first += span
+    if block.groups:
+        titles = (rf"\multicolumn{{{span}}}{{c}}{{{escape(title)}}}" for title, span in block.groups)
+        lines += [" & ".join(titles) + r" \\", "".join(rules)]
+    return [*lines, " & ".join(map(escape, block.header)) + r" \\"]
+
+
+def table(block: Table, prefix: str = "") -> str:
+    """One float for each page's worth of rows, shrunk to the text width if it is wider."""
+    rows = [" & ".join(map(_cell, row)) + r" \\" for row in block.cells]
+    alignment = "l" * block.labels + "r" * (len(block.header) - block.labels)
+    lines = []
+    for start in range(0, len(rows), _ROWS_PER_PAGE):
+        lines += [
+            r"\begin{table*}[tp]",
+            r"\centering\small",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\begin{{tabular}}{{{alignment}}}",
+            r"\toprule",
+            *_head(block),
+            r"\midrule",
+            *rows[start : start + _ROWS_PER_PAGE],
+            r"\bottomrule",
+            r"\end{tabular}}",
+            rf"\caption{{{escape(prefix + block.caption)}}}" + rf"\label{{tab:{block.name}}}" * (start == 0),
+            r"\end{table*}",
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def render(document: Document) -> str:
+    """A document that compiles on its own and holds every table."""
+    lines = [
+        r"\documentclass{article}",
+        r"\usepackage[margin=2cm]{geometry}",
+        r"\usepackage{booktabs,graphicx}",
+        r"\begin{document}",
+        rf"\section*{{{escape(document.title)}}}",
+        *(f"{escape(note)}\n" for note in document.notes),
+    ]
+    for section in document.sections:
+        tables = [rf"\input{{tables/{block.name}}}" for block in section.blocks if isinstance(block, Table)]
+        lines += tables + [r"\clearpage"] * bool(tables)
+    return "\n".join([*lines, r"\end{document}", ""])
