@@ -1028,6 +1028,20 @@ stages:
     outs:
       - artifacts/style/analysis
       - artifacts/records/style-analysis.json
+  sweep-dropout-ratio-beam:
+    desc: Search training.dropout, mix.ratio for beam
+    cmd: tstbt stage sweep-dropout-ratio-beam
+    deps:
+      - artifacts/specs/sweep-dropout-ratio-beam.json
+      - artifacts/subwords
+      - artifacts/binarised/bitext
+      - artifacts/synthetic/beam
+      - artifacts/binarised/mono-target
+      - artifacts/binarised/dev
+      - artifacts/corpora/dev
+    outs:
+      - artifacts/sweeps/dropout-ratio-beam
+      - artifacts/records/sweep-dropout-ratio-beam.json
   report:
     desc: Tables, figures and the verdict
     cmd: tstbt stage report
@@ -1109,6 +1123,7 @@ stages:
       - artifacts/corpora/mono-target
       - artifacts/corpora/mono-source
       - artifacts/style/analysis
+      - artifacts/sweeps/dropout-ratio-beam
       - artifacts/records/fetch-test-valid.json
       - artifacts/records/read-tests.json
       - artifacts/records/fetch-dev.json
@@ -1194,6 +1209,7 @@ stages:
       - artifacts/records/classifier-de.json
       - artifacts/records/style-texts.json
       - artifacts/records/style-analysis.json
+      - artifacts/records/sweep-dropout-ratio-beam.json
     outs:
       - ../../reports/chat24:
           cache: false
@@ -1278,6 +1294,7 @@ stages:
       - artifacts/corpora/mono-target
       - artifacts/corpora/mono-source
       - artifacts/style/analysis
+      - artifacts/sweeps/dropout-ratio-beam
       - artifacts/records/fetch-test-valid.json
       - artifacts/records/read-tests.json
       - artifacts/records/fetch-dev.json
@@ -1363,6 +1380,7 @@ stages:
       - artifacts/records/classifier-de.json
       - artifacts/records/style-texts.json
       - artifacts/records/style-analysis.json
+      - artifacts/records/sweep-dropout-ratio-beam.json
       - ../../reports/chat24
     always_changed: true
 metrics:

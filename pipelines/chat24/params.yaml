@@ -81,3 +81,6 @@ data:
         file:
           url: https://raw.githubusercontent.com/WMT-Chat-task/chat-task-2024-data/12a34149267dd9ae98e60e0ec2e415707fad5618/train/en-pt.csv
           checksum: sha256:6f98e5e8ef95c6acde0424b8f49efbc7419afd3ee2b5bbe0ce1c170cddaff9d8
+
+sweeps:
+  dropout-ratio: {systems: [beam], budget: {trials: 12}}

@@ -31,7 +31,8 @@ def _winner(sweep: Any) -> dict[str, Any]:
     best = next(trial for trial in study["trials"] if trial["number"] == study["best"])
     settings = ", ".join(f"{key} {value}" for key, value in best["point"].items())
     click.echo(
-        f"{sweep.system}: the best of {len(study['trials'])} trials has {settings} ({study['objective']} {best['value']:.2f})."
+        f"{sweep.system}: the best of {len(study['trials'])} trials has {settings} "
+        f"({study['objective']} {best['value']:.2f})."
     )
     return best["point"]
 

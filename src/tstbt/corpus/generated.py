@@ -46,10 +46,9 @@ _THINGS = _words("""
     chair:Stuhl:m, watch/clock:Uhr:f, coat:Mantel:m, laptop/computer:Rechner/Computer:m, cup:Tasse:f, boat:Boot:n,
     suitcase:Koffer:m, map/card:Karte:f, knife:Messer:n, basket:Korb:m, guitar:Gitarre:f, shirt:Hemd:n,
     mirror:Spiegel:m, blanket/cover:Decke:f, tent:Zelt:n, rug/carpet:Teppich:m, candle:Kerze:f,
-    pillow/cushion:Kissen:n, ladder:Leiter:f,
-    bucket:Eimer:m, ticket:Fahrkarte/Ticket:f/n, drum:Trommel:f, rope:Seil:n,
-    plate:Teller:m, necklace/chain:Kette:f, parcel/packet:Paket:n, helmet:Helm:m, brush:Bürste:f, towel:Handtuch:n,
-    spoon:Löffel:m, fridge/refrigerator:Kühlschrank:m, vase:Vase:f, piano:Klavier/Piano:n,
+    pillow/cushion:Kissen:n, ladder:Leiter:f, bucket:Eimer:m, ticket:Fahrkarte/Ticket:f/n, drum:Trommel:f,
+    rope:Seil:n, plate:Teller:m, necklace/chain:Kette:f, parcel/packet:Paket:n, helmet:Helm:m, brush:Bürste:f,
+    towel:Handtuch:n, spoon:Löffel:m, fridge/refrigerator:Kühlschrank:m, vase:Vase:f, piano:Klavier/Piano:n,
     scarf:Schal:m, kettle:Kessel:m""")
 _QUALITIES = _words("""
     old:alt, new:neu, little/small:klein, big/large:groß, nice/beautiful:schön/nett, red:rot, heavy:schwer,

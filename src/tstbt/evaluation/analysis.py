@@ -51,7 +51,7 @@ class Analysis:
     def _resample_test_sets(self) -> dict[Column, Resampled]:
         results = self.results
         pairs = [(results.rows_of(one)[0], results.rows_of(other)[0]) for one, other in results.pairs]
-        columns = {}
+        columns: dict[Column, Resampled] = {}
         for name, test in results.tests.items():
             splits = test.splits()
             for split, rows in splits.items():

@@ -46,7 +46,7 @@ def _weighted_sums(statistics: np.ndarray, trials: int, draw: Callable[[int], np
     outputs, segments, columns = statistics.shape
     # float32 is twice as fast, and exact for whole numbers of this size.
     exact = (statistics == np.round(statistics)).all() and statistics.sum(1).max() < 2**23
-    matrix = statistics.transpose(1, 0, 2).reshape(segments, -1).astype(np.float32 if exact else np.float64)
+    matrix: np.ndarray = statistics.transpose(1, 0, 2).reshape(segments, -1).astype(np.float32 if exact else np.float64)
     step = max(1, _WEIGHTS_PER_PRODUCT // segments)
     sums = [draw(min(step, trials - done)).astype(matrix.dtype) @ matrix for done in range(0, trials, step)]
     return np.concatenate(sums).reshape(trials, outputs, columns).transpose(1, 0, 2).astype(np.float64)

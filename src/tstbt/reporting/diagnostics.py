@@ -49,7 +49,7 @@ def output_faults(results: Results) -> Table:
 
 def differences(results: Results, metric: str, title: str, notes: list[str]) -> Document:
     """Holds corpus text, so it is a page of its own that git ignores."""
-    sections = []
+    sections: list[Section] = []
     for one, other in results.twins or results.pairs:
         first, second = (results.rows_of(name)[0] for name in (one, other))
         found = []

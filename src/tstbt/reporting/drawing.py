@@ -4,13 +4,14 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+from cycler import cycler
 from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
 matplotlib.rcParams.update(
     {
-        "axes.prop_cycle": matplotlib.cycler(linestyle=["-", "--", ":", "-."]) * matplotlib.cycler(color=COLOURS),
+        "axes.prop_cycle": cycler(linestyle=["-", "--", ":", "-."]) * cycler(color=COLOURS),
         "axes.spines.right": False,
         "axes.spines.top": False,
         "font.size": 9,
@@ -24,9 +25,9 @@ matplotlib.rcParams.update(
 )
 
 
-def panels(count: int, width: float, height: float, **sharing: bool) -> tuple[Figure, list[Any]]:
+def panels(count: int, width: float, height: float, sharey: bool = False) -> tuple[Figure, list[Any]]:
     figure = Figure(figsize=(width, height), layout="constrained")
-    return figure, list(figure.subplots(1, count, squeeze=False, **sharing)[0])
+    return figure, list(figure.subplots(1, count, squeeze=False, sharey=sharey)[0])
 
 
 def save(figure: Figure, folder: Path, name: str) -> bytes:

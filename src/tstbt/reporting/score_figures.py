@@ -11,7 +11,7 @@ def tst_gains(analysis: Analysis) -> list[Picture]:
     if not twins:
         return []
     present = {column.split for column in analysis.columns if column.test_set == analysis.headline}
-    splits = [half for half in ("original", "reverse") if half in present] or ["all"]
+    splits: list[str] = [half for half in ("original", "reverse") if half in present] or ["all"]
     figure, axes = panels(len(metrics), 2 + 2.6 * len(metrics), 1.3 + 0.4 * len(twins), sharey=True)
     for axis, metric in zip(axes, metrics, strict=True):
         axis.axvline(0, color="grey", linewidth=0.8)
