@@ -32,7 +32,8 @@ data:
 training:
   architecture: tiny
   dropout: 0.1
-  min_improvement: 0.05
+  patience: 1
+  min_improvement: 0.03
 
 mix: {ratio: 2, upsample: 1}
 

@@ -47,3 +47,17 @@ def program() -> Callable[..., str]:
         return found
 
     return find
+
+
+@pytest.fixture(scope="session")
+def stand_ins(toy: Toy) -> dict[str, Path]:
+    import checkpoints
+
+    lines, folder = toy.lines("bitext", "source") + toy.lines("bitext", "target"), toy.folder / "stand-ins"
+    encoder = checkpoints.build_encoder(folder / "encoder", lines)
+    return {
+        "encoder": encoder,
+        "comet": checkpoints.build_comet(folder / "comet", encoder),
+        "old-comet": checkpoints.build_comet(folder / "old-comet", encoder, old_layout=True),
+        "bleurt": checkpoints.build_bleurt(folder / "bleurt", lines),
+    }

@@ -53,7 +53,8 @@ _THINGS = _words("""
 _QUALITIES = _words("""
     old:alt, new:neu, little/small:klein, big/large:groß, nice/beautiful:schön/nett, red:rot, heavy:schwer,
     cheap/inexpensive:billig/günstig, green:grün, odd/strange:seltsam/komisch, blue:blau, dirty:schmutzig,
-    broken/defective:kaputt/defekt, clean:sauber, yellow:gelb, shiny/gleaming:glänzend, wet:nass, plain/simple:schlicht""")
+    broken/defective:kaputt/defekt, clean:sauber, yellow:gelb, shiny/gleaming:glänzend,
+    wet:nass, plain/simple:schlicht""")
 _MOODS = _words("""
     young:jung, tired:müd, happy/glad:fröhlich/glücklich, smart/clever:klug/clever, kind/friendly:freundlich,
     quiet/calm:ruhig, angry/furious:wütend, shy:schüchtern, proud:stolz, nosy/curious:neugierig""")

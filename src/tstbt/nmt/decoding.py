@@ -22,11 +22,13 @@ from tstbt.corpus.subwords import MAX_PIECES, load_subwords
 from tstbt.corpus.text import tidy
 from tstbt.errors import ModelError
 from tstbt.nmt.model_folder import TARGET_SUBWORDS, Manifest
+from tstbt.processes import call_in_new_process
 
 # Source pieces times beam, in one batch.
 _BATCH_PIECES = {"cpu": 4096, "cuda": 32768}
-# CTranslate2 has one seed for the process, which each of its threads reads when it first samples.
-_seeding = threading.Lock()
+# CTranslate2 has one seed for the whole process, so a process samples one shard at a time.
+_sampling = threading.Lock()
+Advance = Callable[[int], Any]
 
 
 @dataclass
@@ -77,12 +79,23 @@ class Translator:
         except (RuntimeError, ValueError) as error:
             raise ModelError(f"{self.folder} cannot be loaded: {error}") from None
 
-    def _seeded_engine(self, seed: int, shard: int) -> Any:
-        with _seeding:
-            engine = self._engine([next(self._next_index)], 1)
-            ctranslate2.set_random_seed(int(np.random.SeedSequence([seed, shard]).generate_state(1)[0]) >> 1)
-            engine.translate_batch([["a"]], beam_size=1, sampling_topk=0, max_decoding_length=2)
-        return engine
+    def _sample(self, lines: list[str], seed: int, shard: int, advance: Advance) -> Decoded:
+        seed = int(np.random.SeedSequence([seed, shard]).generate_state(1)[0]) >> 1
+        device = next(self._next_index)
+        if not _sampling.acquire(blocking=False):
+            request = [str(self.folder), self.search.model_dump(), lines, seed, device]
+            lines, counts = call_in_new_process(_sample_alone, request, self._cancelled)
+            advance(len(lines))
+            return Decoded(lines, Counter(counts))
+        try:
+            return self._sample_here(lines, seed, device, advance)
+        finally:
+            _sampling.release()
+
+    def _sample_here(self, lines: list[str], seed: int, device: int, advance: Advance) -> Decoded:
+        ctranslate2.set_random_seed(seed)
+        # A new engine, because a GPU's generator takes the seed only when it is created.
+        return self._decode(self._engine([device], 1), lines, advance)
 
     def _batches(self, pieces: list[list[str]]) -> Iterator[list[int]]:
         batch: list[int] = []
@@ -94,10 +107,13 @@ class Translator:
         if batch:
             yield batch
 
-    def translate(
-        self, lines: list[str], seed: int = 1, shard: int = 0, advance: Callable[[int], Any] = lambda _: None
-    ) -> Decoded:
+    def translate(self, lines: list[str], seed: int = 1, shard: int = 0, advance: Advance = lambda _: None) -> Decoded:
         """One line out for each line in. An empty line stays empty."""
+        if self.search.sampling:
+            return self._sample(lines, seed, shard, advance)
+        return self._decode(self._shared, lines, advance)
+
+    def _decode(self, engine: Any, lines: list[str], advance: Advance) -> Decoded:
         lines = [normalize("NFC", tidy(line)) for line in lines]
         # A search gives repeated lines one translation; sampling draws for each.
         keys: list[Any] = list(enumerate(lines)) if self.search.sampling else [(0, line) for line in lines]
@@ -108,7 +124,6 @@ class Translator:
             cut_inputs=sum(repeats[k] for k, one in zip(wanted, pieces, strict=True) if len(one) > self._limit)
         )
         pieces = [one[: self._limit] + self.manifest.source_suffix for one in pieces]
-        engine = self._shared or self._seeded_engine(seed, shard)
         translations = {}
 
         def collect(batch: list[int], results: list[Any], longest: int) -> None:
@@ -155,3 +170,8 @@ class Translator:
             except BaseException:
                 self._cancelled.set()
                 raise
+
+
+def _sample_alone(folder: str, search: dict[str, Any], lines: list[str], seed: int, device: int) -> list[Any]:
+    decoded = Translator(Path(folder), Search(**search))._sample_here(lines, seed, device, lambda _: None)
+    return [decoded.lines, decoded.counts]

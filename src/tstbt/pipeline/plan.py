@@ -9,7 +9,7 @@ from tstbt.config.params import Params, load_params
 from tstbt.config.specs import Weights
 from tstbt.errors import SettingsError
 from tstbt.evaluation.weights import weights_for_stage
-from tstbt.files import write_text
+from tstbt.files import content_digest, write_text
 from tstbt.pipeline import dvc_file
 from tstbt.pipeline.fingerprint import fingerprint
 from tstbt.pipeline.graph import build_graph, reports_folder
@@ -65,7 +65,7 @@ class Plan:
             if stage.spec.hints
         }
         options = {"experiment": self.params.name, "execution": self.params.execution.model_dump(), "hints": hints}
-        files[RUN_OPTIONS] = _as_json(options)
+        files[RUN_OPTIONS] = _as_json(options | {"params": content_digest(PARAMS)})
         for path, text in files.items():
             _write_if_changed(path, text)
         for path in set(SPECS.iterdir()) - set(files):

@@ -1,4 +1,4 @@
-"""Running one stage from its spec file. params.yaml is never read here, so editing it cannot affect a running stage."""
+"""Running one stage from its spec file. No setting comes from params.yaml, so editing it cannot affect a stage."""
 
 import errno
 import importlib
@@ -130,6 +130,10 @@ def run_stage(name: str) -> None:
             try:
                 job = Job.load(name)
                 job.function(job.spec) if job.stored["out"] is None else _run(job)
+                if content_digest(layout.PARAMS) != read_json(layout.RUN_OPTIONS)["params"]:
+                    progress.say(
+                        "params.yaml has changed since the plan. This run keeps the old settings; the next uses the new."
+                    )
             except Exception:
                 traceback.print_exc()
                 raise

@@ -34,9 +34,9 @@ def _changes(probe: dict[str, Any]) -> dict[str, dict[str, Any]]:
 
 
 def _classify(spec: StyleSpec, texts: dict[str, Any], transfer: dict[str, Any]) -> dict[str, Any]:
-    import torch
+    from tstbt.nmt.cpu import tune_process
 
-    torch.set_num_threads(1)
+    tune_process(threads=1)
     folders = {getattr(spec.languages, side): folder for side, folder in spec.classifiers.items()}
     codes = list(folders)
     nature = {code: StyleClassifier(folder).nature_share for code, folder in folders.items()}

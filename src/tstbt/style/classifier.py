@@ -49,13 +49,23 @@ class StyleClassifier:
         inputs = self.tokenizer(lines, padding=True, truncation=True, max_length=_MAX_TOKENS, return_tensors="pt")
         return inputs.to(self.model.device)
 
+    def mixed_precision(self) -> Any:
+        import torch
+
+        from tstbt.nmt.cpu import has_bf16
+
+        device = self.model.device.type
+        return torch.autocast(
+            device, torch.bfloat16, torch.cuda.is_bf16_supported() if device == "cuda" else has_bf16()
+        )
+
     def nature_share(self, lines: list[str]) -> float:
         """The percentage of lines that look natural."""
         import torch
 
         self.model.eval()
         ordered = sorted(lines, key=len)
-        with torch.no_grad():
+        with torch.no_grad(), self.mixed_precision():
             logits = [self.model(**self.encode(ordered[at : at + 64])).logits for at in range(0, len(ordered), 64)]
         return 100 * (torch.cat(logits).argmax(1) == NATURE).float().mean().item()
 
@@ -81,14 +91,14 @@ def _fine_tune(
         model.load_state_dict(state["model"])
         optimiser.load_state_dict(state["optimiser"])
         done = state["updates"]
-    on_gpu = model.device.type == "cuda" and torch.cuda.is_bf16_supported()
     for update in progress.bar("fine-tune", range(done, updates), unit="updates"):
         torch.manual_seed(spec.seed + update)
         batch = order[update * settings.batch_size : (update + 1) * settings.batch_size]
         labels = batch % 2
         inputs = classifier.encode([texts[label][rows[label][n // 2]] for n, label in zip(batch, labels, strict=True)])
-        with torch.autocast(model.device.type, torch.bfloat16, enabled=on_gpu):
-            model(**inputs, labels=torch.from_numpy(labels).to(model.device)).loss.backward()
+        with classifier.mixed_precision():
+            loss = model(**inputs, labels=torch.from_numpy(labels).to(model.device)).loss
+        loss.backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
         warm_up, decay = (update + 1) / (0.06 * updates), (updates - update) / (0.94 * updates)
         optimiser.param_groups[0]["lr"] = settings.learning_rate * min(1, warm_up, decay)
@@ -115,7 +125,9 @@ def train_classifier(spec: ClassifierSpec, space: Workspace) -> None:
         folder = locate(spec.weights.name)
         import torch
 
-        torch.set_num_threads(settings.threads)
+        from tstbt.nmt.cpu import tune_process
+
+        tune_process(settings.threads)
         torch.manual_seed(spec.seed)
         try:
             classifier = StyleClassifier(folder, settings.layers)
