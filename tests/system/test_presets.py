@@ -61,12 +61,12 @@ def run_to_the_end(project):
     assert len(project.runs(params["name"])) == len(params["systems"])
     report = (project.report / "report.md").read_text("utf-8")
     assert re.search(r"## Beside the paper\n\n.*\n.*\n\| bitext \| -?[\d.]+ \([\d.]+\)", report)
-    return report, rows
+    return report
 
 
 def test_english_german_and_its_tst_model_for_romanian(tmp_path, stand_ins):
     german = shrunk("wmt18-ende", tmp_path / "wmt18-ende", stand_ins)
-    report, rows = run_to_the_end(german)
+    report = run_to_the_end(german)
     assert "Unweighted mean of wmt14, wmt15, wmt16, wmt17, wmt18." in report
     assert "flores (out of domain)" in report
     style = read_json(german.folder / "artifacts/style/analysis/style.json")

@@ -26,7 +26,7 @@ def test_only_the_systems_line_changes(tmp_path, newline):
 @pytest.mark.parametrize(
     "systems",
     [
-        "systems:\n  beam:  # mine\n    bt: beam\n    training:\n      layers: 3\n      dropout: 0.1  # mine too\n  other:\n",
+        "systems:\n  beam:  # a\n    bt: beam\n    training:\n      layers: 3\n      dropout: 0.1  # b\n  other:\n",
         "systems:\n  other: {training: &shared {layers: 3}}\n  beam: {bt: beam, training: *shared}  # mine\n",
         "systems:\n  other: &all {bt: beam, training: {layers: 3}}  # mine\n  beam: {<<: *all}\n",
         "systems: {other: {}, beam: {bt: beam, training: {layers: 3}}}  # mine\n",

@@ -163,7 +163,8 @@ def test_wmt_xml_uses_all_references_and_names_a_gap(tmp_path):
         return f'<{tag} lang="{language}"><p><seg id="1">{text}</seg></p></{tag}>'
 
     documents = (
-        f'<doc id="a" origlang="en">{part("src", "en", "Hi")}{part("ref", "de", "Hallo")}{part("ref", "de", "Tag")}</doc>'
+        f'<doc id="a" origlang="en">{part("src", "en", "Hi")}'
+        f'{part("ref", "de", "Hallo")}{part("ref", "de", "Tag")}</doc>'
         f'<doc id="lonely" origlang="en">{part("src", "en", "Bye")}</doc>'
     )
     test = read_set([Corpus(file=saved(tmp_path / "a.xml", f"<dataset>{documents}</dataset>"))], EN_DE)
