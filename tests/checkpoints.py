@@ -1,11 +1,14 @@
 """Small COMET, BLEURT and encoder checkpoints with random weights. Their scores mean nothing."""
 
 import io
+from collections.abc import Callable
 from pathlib import Path
 
 import sentencepiece
 import torch
 from ruamel.yaml import YAML
+
+Predictor = Callable[[list[tuple[str, str, str]]], list[float]]
 
 
 def _sentencepiece(path: Path, lines: list[str], **options: object) -> Path:
@@ -13,7 +16,6 @@ def _sentencepiece(path: Path, lines: list[str], **options: object) -> Path:
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(lines),
         model_writer=model,
-        vocab_size=400,
         hard_vocab_limit=False,
         minloglevel=2,
         **options,
@@ -23,13 +25,13 @@ def _sentencepiece(path: Path, lines: list[str], **options: object) -> Path:
     return path
 
 
-def build_encoder(folder: Path, lines: list[str], width: int = 32, layers: int = 2) -> Path:
+def build_encoder(folder: Path, lines: list[str], size: int = 500, width: int = 32, layers: int = 2) -> Path:
     from tokenizers import SentencePieceBPETokenizer, processors
     from transformers import XLMRobertaConfig, XLMRobertaModel, XLMRobertaTokenizerFast
 
     pieces = SentencePieceBPETokenizer()
     pieces.train_from_iterator(
-        lines, 600, special_tokens=["<s>", "<pad>", "</s>", "<unk>", "<mask>"], show_progress=False
+        lines, size, special_tokens=["<s>", "<pad>", "</s>", "<unk>", "<mask>"], show_progress=False
     )
     pieces.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
     tokenizer = XLMRobertaTokenizerFast(tokenizer_object=pieces._tokenizer)
@@ -68,11 +70,13 @@ def build_comet(folder: Path, encoder: Path, old_layout: bool = False, without: 
     return folder
 
 
-def build_bleurt(folder: Path, lines: list[str], width: int = 32, layers: int = 2) -> Path:
+def build_bleurt(folder: Path, lines: list[str], size: int = 500, width: int = 32, layers: int = 2) -> Path:
     from bleurt_pytorch import BleurtConfig, BleurtForSequenceClassification
     from bleurt_pytorch.bleurt.tokenization_bleurt_sp import BleurtSPTokenizer
 
-    pieces = _sentencepiece(folder / "pieces.model", lines, control_symbols=["[CLS]", "[SEP]", "[MASK]", "<pad>"])
+    pieces = _sentencepiece(
+        folder / "pieces.model", lines, vocab_size=size, control_symbols=["[CLS]", "[SEP]", "[MASK]", "<pad>"]
+    )
     tokenizer = BleurtSPTokenizer(str(pieces))
     tokenizer.save_pretrained(folder)
     torch.manual_seed(0)
@@ -90,30 +94,36 @@ def build_bleurt(folder: Path, lines: list[str], width: int = 32, layers: int = 
     return folder
 
 
-def comet_by_library(folder: Path, triples: list[tuple[str, str, str]]) -> list[float]:
+def comet_predictor(folder: Path) -> Predictor:
+    """COMET's own way."""
     from comet import load_from_checkpoint
     from pytorch_lightning.callbacks import EarlyStopping, ModelCheckpoint
 
     with torch.serialization.safe_globals([ModelCheckpoint, EarlyStopping]):
         model = load_from_checkpoint(str(folder / "checkpoints" / "model.ckpt"))
-    samples = [dict(zip(("src", "mt", "ref"), triple, strict=True)) for triple in triples]
-    return model.predict(samples, gpus=0, progress_bar=False, num_workers=0).scores
+
+    def predict(triples: list[tuple[str, str, str]]) -> list[float]:
+        samples = [dict(zip(("src", "mt", "ref"), triple, strict=True)) for triple in triples]
+        return model.predict(samples, gpus=0, progress_bar=False, num_workers=0).scores
+
+    return predict
 
 
-def bleurt_by_library(folder: Path, triples: list[tuple[str, str, str]], batch: int = 16) -> list[float]:
+def bleurt_predictor(folder: Path) -> Predictor:
+    """bleurt-pytorch's own way, in batches of 16."""
     from bleurt_pytorch import BleurtForSequenceClassification
     from bleurt_pytorch.bleurt.tokenization_bleurt_sp import BleurtSPTokenizer
 
-    model, tokenizer = (
-        BleurtForSequenceClassification.from_pretrained(folder).eval(),
-        BleurtSPTokenizer.from_pretrained(folder),
-    )
-    scores = []
-    for start in range(0, len(triples), batch):
-        _, candidates, references = map(list, zip(*triples[start : start + batch], strict=True))
-        inputs = tokenizer(
-            references, candidates, padding=True, truncation="longest_first", max_length=512, return_tensors="pt"
-        )
-        with torch.no_grad():
-            scores += model(**inputs).logits.flatten().tolist()
-    return scores
+    model = BleurtForSequenceClassification.from_pretrained(folder).eval()
+    tokenizer = BleurtSPTokenizer.from_pretrained(folder)
+
+    @torch.no_grad()
+    def predict(triples: list[tuple[str, str, str]]) -> list[float]:
+        scores = []
+        for start in range(0, len(triples), 16):
+            _, candidates, references = map(list, zip(*triples[start : start + 16], strict=True))
+            options = {"padding": True, "truncation": "longest_first", "max_length": 512, "return_tensors": "pt"}
+            scores += model(**tokenizer(references, candidates, **options)).logits.flatten().tolist()
+        return scores
+
+    return predict

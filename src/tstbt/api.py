@@ -22,13 +22,13 @@ from tstbt.nmt.model_folder import Manifest
 __all__ = ["augment", "restyle", "translate"]
 Model = str | PathLike[str]
 VARIANTS = ["beam", "sampling", "noised", "tagged"]
-_SHARD_LINES = 5000
+_BUFFER_LINES = 5000
 
 
-def _shards(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
+def _shards(lines: Iterable[str], size: int) -> Iterator[tuple[int, list[str]]]:
     if isinstance(lines, str):
         raise TypeError("`lines` must be an iterable of lines, not one string")
-    return enumerate(blocks(map(tidy, lines), _SHARD_LINES))
+    return enumerate(blocks(map(tidy, lines), size))
 
 
 def translate(
@@ -40,11 +40,14 @@ def translate(
     top_k: int = 0,
     seed: int = 1,
     exact: bool = False,
+    buffer_lines: int = _BUFFER_LINES,
     counts: Counter[str] | None = None,
 ) -> Iterator[str]:
     """Translate with int8 or fp16, or in float32 if `exact`. `counts` gains the number of lines cut."""
-    search = Search(beam=1 if sampling else beam, sampling=sampling, top_k=top_k, quantised=not exact)
-    translator, shards = Translator(Path(model), search), _shards(lines)
+    search = Search(
+        beam=1 if sampling else beam, sampling=sampling, top_k=top_k, quantised=not exact, shard_lines=buffer_lines
+    )
+    translator, shards = Translator(Path(model), search), _shards(lines, buffer_lines)
 
     def decode(shard: tuple[int, list[str]]) -> Decoded:
         return apply_model(translator, shard[1], seed, shard[0])
@@ -59,7 +62,13 @@ def translate(
 
 
 def restyle(
-    model: Model, lines: Iterable[str], *, beam: int = 5, exact: bool = False, counts: Counter[str] | None = None
+    model: Model,
+    lines: Iterable[str],
+    *,
+    beam: int = 5,
+    exact: bool = False,
+    buffer_lines: int = _BUFFER_LINES,
+    counts: Counter[str] | None = None,
 ) -> Iterator[str]:
     """Rewrite lines with a cascaded or faithful TST model. `counts` also gains the lines rewritten and refused."""
     manifest = Manifest.load(Path(model))
@@ -67,7 +76,7 @@ def restyle(
         raise ModelError(
             f"{model} translates {manifest.source_language} to {manifest.target_language}; it does not restyle."
         )
-    return translate(model, lines, beam=beam, exact=exact, counts=counts)
+    return translate(model, lines, beam=beam, exact=exact, buffer_lines=buffer_lines, counts=counts)
 
 
 def augment(
@@ -79,6 +88,7 @@ def augment(
     beam: int = 5,
     rewrite_beam: int = 5,
     seed: int = 1,
+    buffer_lines: int = _BUFFER_LINES,
     counts: Counter[str] | None = None,
 ) -> Iterator[tuple[str, str]]:
     """(synthetic source, target) for each line of natural target text: back-translation, TST, then noise or tag."""
@@ -87,13 +97,17 @@ def augment(
     written = Manifest.load(Path(reverse)).target_language
     if tst and not is_language(read := Manifest.load(Path(tst)).source_language, written):
         raise ModelError(f"{reverse} writes {written}, but {tst} reads {read}.")
-    inputs, targets = tee(line for _, shard in _shards(lines) for line in shard)
-    sources = translate(reverse, inputs, beam=beam, sampling=variant == "sampling", seed=seed, counts=counts)
+    inputs, targets = tee(line for _, shard in _shards(lines, buffer_lines) for line in shard)
+    sources = translate(
+        reverse, inputs, beam=beam, sampling=variant == "sampling", seed=seed, buffer_lines=buffer_lines, counts=counts
+    )
     if tst:
-        sources = restyle(tst, sources, beam=rewrite_beam, counts=counts)
+        sources = restyle(tst, sources, beam=rewrite_beam, buffer_lines=buffer_lines, counts=counts)
     if variant == "noised":
         rng = np.random.default_rng(seed)
-        sources = (line for _, shard in _shards(sources) for line in noise_lines(shard, strengths({}), rng))
+        sources = (
+            line for _, shard in _shards(sources, buffer_lines) for line in noise_lines(shard, strengths({}), rng)
+        )
     elif variant == "tagged":
         sources = (line and f"<T> {line}" for line in sources)
     return zip(sources, targets, strict=True)

@@ -13,7 +13,7 @@ def test_scores_equal_the_librarys_own(toy, stand_ins, metric, folder):
     sources, references = toy.lines("dev", "source")[:12], toy.lines("dev", "target")[:12]
     hypotheses = ["", sources[1], "Der Mann " * 400, *references[2:11]]
     triples = list(zip(sources, hypotheses, references, strict=True))
-    expected = getattr(checkpoints, f"{metric}_by_library")(stand_ins[folder], triples)
+    expected = getattr(checkpoints, f"{metric}_predictor")(stand_ins[folder])(triples)
     items = [Item(source, hypothesis, (reference,)) for source, hypothesis, reference in triples]
     both = Item(sources[0], "", (references[0], references[0]))
     found = load_metric(metric, "de", describe(str(stand_ins[folder]))).statistics([*items, both])
@@ -38,8 +38,6 @@ def test_a_stage_reruns_only_when_missing_weights_have_arrived(tmp_path):
     with doing_without(first, out):
         raise WeightsUnavailableError("absent")
     assert planned() == first
-    with pytest.raises(WeightsUnavailableError, match="require_weights"):
-        weights_for_stage(str(folder), True, out)
 
     folder.mkdir()
     second = planned()

@@ -5,9 +5,10 @@ import sacrebleu
 from projects import Project, rows_of
 from toys import generated_pairs
 
+from tstbt.evaluation.standalone import systems_from_names
 from tstbt.files import write_lines
 
-AWKWARD = "=<script>a|b_c%&$x$#.de"
+AWKWARD = "=<script>a|b_c%&$x$#猫.de"
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +67,7 @@ def test_the_report_says_what_is_missing_and_keeps_text_as_text(scored):
     markdown = (out / "report.md").read_text("utf-8")
     assert "COMET: not computed, because Unbabel/wmt20-comet-da" in markdown
     assert "| bitext.de | 1 | 1 |" in markdown
-    assert r"=&lt;script&gt;a\|b\_c%\&\$x\$\#.de" in markdown
+    assert r"=&lt;script&gt;a\|b\_c%\&\$x\$\#猫.de" in markdown
     assert "&lt;script&gt;alert" in (out / "differences.html").read_text("utf-8")
     assert not [path for path in out.glob("*.html") if "<script" in path.read_text("utf-8")]
     assert "differences.html" in (out / ".gitignore").read_text("utf-8")
@@ -89,8 +90,10 @@ def test_a_short_output_is_refused_with_both_counts(scored):
 
 def test_the_opposite_direction_can_be_the_reverse_half(scored):
     project, files = scored
-    write_lines(project.folder / "both", [*files["beam.de"], *files["reference"]])
-    opposite = ["--opposite-source", "reference", "--opposite-reference", "source"]
+    english, german, _ = zip(*generated_pairs(project.folder, "opposite", 20), strict=True)
+    for name, lines in (("english", english), ("german", german), ("both", [*files["beam.de"], *german])):
+        write_lines(project.folder / name, lines)
+    opposite = ["--opposite-source", "german", "--opposite-reference", "english"]
     options = [
         "-l",
         "en-de",
@@ -106,3 +109,23 @@ def test_the_opposite_direction_can_be_the_reverse_half(scored):
     project.call("tstbt", "score", *options, *opposite, "both")
     values = {row["split"]: float(row["value"]) for row in rows_of(project.folder / "opposite" / "scores.csv")}
     assert values["original"] < values["reverse"] == 100
+
+    same = ["--opposite-source", "reference", "--opposite-reference", "source"]
+    assert "the same text" in project.call("tstbt", "score", *options, *same, "both", succeeds=False)
+
+
+def test_a_table_with_origins_and_a_folder_that_holds_the_users_own_report(scored):
+    project, _ = scored
+    options = ["tstbt", "score", "-l", "en-de", "--source=test.tsv", "--columns=1,2,3", "--metrics=chrf", "beam.de"]
+    write_lines(project.folder / "mine" / "report.md", ["my notes"])
+    assert "in the way" in project.call(*options, "--out=mine", succeeds=False)
+    assert (project.folder / "mine" / "report.md").read_text("utf-8") == "my notes\n"
+    assert "chrF R" in project.call(*options, "--out=table")
+
+
+def test_twins_are_found_by_the_whole_name():
+    names = ["a/wmt.beam.de", "b/wmt.beam.de", "a/wmt.beam+tst-direct.de", "b/wmt.beam+tst.de"]
+    assert [(one.tst, one.twin) for one in systems_from_names(names)[2:]] == [
+        ("direct", names[0]),
+        ("cascade", names[1]),
+    ]

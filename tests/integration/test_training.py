@@ -13,6 +13,7 @@ from tstbt.files import content_digest, read_json
 from tstbt.nmt import plugin
 from tstbt.nmt.checkpoints import load_tensors
 from tstbt.nmt.decoding import Translator
+from tstbt.nmt.gpu_trial import try_gpu
 from tstbt.nmt.mixture import Mixture
 from tstbt.nmt.training import should_stop, train
 
@@ -137,3 +138,13 @@ def test_a_checkpoint_never_runs_pickled_code(tmp_path):
     with pytest.raises(ModelError, match="pickled code"):
         load_tensors(tmp_path / "model.pt")
     assert not (tmp_path / "ran").exists()
+
+
+def test_divergence_is_named(toy, tmp_path):
+    with pytest.raises(ModelError, match="diverged"):
+        run(train, toy.spec(learning_rate=1e30, warmup=1), tmp_path)
+
+
+def test_the_trial_that_check_makes_of_a_gpu_also_runs_without_one(capfd):
+    try_gpu()
+    assert "fairseq" not in capfd.readouterr().out

@@ -111,7 +111,7 @@ def test_comet_and_bleurt_fill_their_gap_without_retraining(project, stand_ins, 
     triples = [(segment.source, line, segment.targets[0]) for segment, line in zip(test.segments, lines, strict=True)]
     (run,) = (run for run in project.runs() if run.info.run_name == "beam")
     for metric, folder in folders.items():
-        expected = getattr(checkpoints, f"{metric}_by_library")(folder, triples)
+        expected = getattr(checkpoints, f"{metric}_predictor")(folder)(triples)
         assert run.data.metrics[f"{metric}/all"] / 100 == pytest.approx(sum(expected) / len(expected), abs=1e-5)
         found = [
             float(row[metric]) / 100 for row in rows_of(project.report / "segments.csv") if row["system"] == "beam"

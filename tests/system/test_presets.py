@@ -83,7 +83,7 @@ def test_english_german_and_its_tst_model_for_romanian(tmp_path, stand_ins):
         | {"ratings": {"tst": "preference"}}
     )
     german.call("tstbt", "run")
-    assert "| rater-1 | 5 | 0 | 0 |" in (german.report / "report.md").read_text("utf-8")
+    assert "| rater-1 | 0 | 5 | 0 | 0 |" in (german.report / "report.md").read_text("utf-8")
 
     romanian = shrunk("wmt16-enro", tmp_path / "wmt16-enro", stand_ins)
     run_to_the_end(romanian)

@@ -19,7 +19,6 @@ def test_sweep_report_and_promote(project):
     assert "decode" not in output
     trials = rows_of(project.report / "sweeps" / "rate-beam" / "trials.csv")
     assert [row["state"] for row in trials] == ["complete", "complete", "pruned"]
-    assert "were tuned unequally" in (project.report / "report.md").read_text("utf-8")
     runs = {run.info.run_name: run for run in project.runs("trial-sweeps")}
     parent = runs.pop("rate-beam").info.run_id
     assert {name: run.data.tags["mlflow.parentRunId"] for name, run in runs.items()} == dict.fromkeys(
@@ -30,3 +29,5 @@ def test_sweep_report_and_promote(project):
     assert {name for name in project.repro() if name.startswith(("train", "decode", "sweep"))} <= {"train-beam-s1"}
     spec = YAML(typ="safe").load(project.folder / "artifacts/specs/train-beam-s1.json")["spec"]
     assert spec["training"]["learning_rate"] == 0.008
+
+    assert "they had 0 and 3 sweep trials" in (project.report / "report.md").read_text("utf-8")

@@ -110,3 +110,10 @@ def test_the_code_fingerprint_is_blind_to_comments_and_layout_only():
     plain = structure(ast.parse("def f(x):\n    return x + 1\n"))
     assert structure(ast.parse('"""Doc."""\ndef f(x):\n    """Adds."""\n    # why\n    return (x+1)\n')) == plain
     assert structure(ast.parse("def f(x):\n    return x + 2\n")) != plain
+
+
+def test_a_twin_has_the_same_settings_if_any_system_does():
+    more = {"mix": {"ratio": 0.4}}
+    systems = NINE | {"beam-more": {"bt": "beam"} | more, "beam+tst-more": {"bt": "beam", "tst": "cascade"} | more}
+    rows = graph(systems=systems).by_name["report"].spec.rows
+    assert (rows["beam+tst"].twin, rows["beam+tst-more"].twin) == ("beam", "beam-more")

@@ -75,7 +75,7 @@ def test_preferences_are_counted_whichever_side_tst_stood_on(tmp_path):
     groups = sheets.preference_rows(["human"] * 10, ["plain"] * 10, ["restyled"] * 7 + ["plain"] * 3, 10, rng)
     sheets.write_sheets(tmp_path, "preference", groups, 1, rng, model="tst")
     fill(tmp_path, 1, lambda row: ["Equal" if row[2] == row[3] else "A" if row[2] == "restyled" else "B"])
-    assert summarise(tmp_path)["rows"] == {"rater-1": {"Equal": 3, "TST better": 7, "MT better": 0}}
+    assert summarise(tmp_path)["rows"] == {"rater-1": {"Unchanged": 3, "Equal": 0, "TST better": 7, "MT better": 0}}
 
 
 def test_krippendorffs_alpha_on_a_case_worked_by_hand():

@@ -164,7 +164,7 @@ def test_wmt_xml_uses_all_references_and_names_a_gap(tmp_path):
 
     documents = (
         f'<doc id="a" origlang="en">{part("src", "en", "Hi")}'
-        f'{part("ref", "de", "Hallo")}{part("ref", "de", "Tag")}</doc>'
+        f"{part('ref', 'de', 'Hallo')}{part('ref', 'de', 'Tag')}</doc>"
         f'<doc id="lonely" origlang="en">{part("src", "en", "Bye")}</doc>'
     )
     test = read_set([Corpus(file=saved(tmp_path / "a.xml", f"<dataset>{documents}</dataset>"))], EN_DE)
@@ -206,3 +206,28 @@ def test_limits_are_stated(tmp_path):
         archive.writestr("../escaped.tsv", "a\tb\n")
     with pytest.raises(DataError, match="outside the archive"):
         read(file=tmp_path / "a.zip")
+
+
+@pytest.mark.parametrize("header", ["de-DE\ten-US", "German\tEnglish", "deu\teng", '"target"\t"source"'])
+def test_a_header_says_which_side_is_which(tmp_path, header):
+    assert read(file=saved(tmp_path / "a.tsv", f"{header}\neins\tone\n")) == [("one", "eins")]
+    with pytest.raises(DataError, match="line 2 looks like a header"):
+        read(file=saved(tmp_path / "a.tsv", f"My corpus\t\n{header}\neins\tone\n"))
+
+
+def test_origins_and_directions_in_other_spellings(tmp_path):
+    path = saved(tmp_path / "a.tsv", "one\teins\teng\nzwei\ttwo\tGerman\nthree\tdrei\tn/a\n")
+    test = read_set([Corpus(file=path, columns={"source": 1, "target": 2, "origin": 3})], EN_DE)
+    assert test.splits() == {"all": [0, 1, 2], "original": [0], "reverse": [1]}
+    faults = Faults()
+    assert read(faults, file=path, columns={"source": 1, "target": 2, "direction": 3}) == [
+        ("one", "eins"),
+        ("two", "zwei"),
+    ]
+    assert "'n/a' names no language" in faults.places[0]
+
+
+def test_wmt_xml_in_two_files(tmp_path):
+    document = '<dataset><doc id="a"><{0}><seg id="1">{1}</seg></{0}></doc></dataset>'
+    source, target = (saved(tmp_path / f"{tag}.xml", document.format(tag, "R&amp;D")) for tag in ("src", "ref"))
+    assert read(source=source, target=target) == [("R&D", "R&D")]

@@ -33,6 +33,8 @@ def test_scores_and_signatures_are_sacrebleus(rows, language):
         expected = theirs.corpus_score(hypotheses, references).score
         assert METRICS[name].corpus(scored.statistics[0].sum(0)) == pytest.approx(expected, abs=1e-9)
         assert scored.statistics[0].tolist() == theirs._extract_corpus_statistics(hypotheses, references)
+        sentence = getattr(sacrebleu, f"sentence_{name}")(hypotheses[0], rows[0][1:]).score
+        assert language == "zh" or METRICS[name].segments(scored.statistics[0, 0]) == pytest.approx(sentence)
         assert scored.signature == str(theirs.get_signature())
 
 
@@ -73,9 +75,9 @@ def test_the_default_test_and_interval_keep_their_level():
 
 def test_a_gain_within_the_spread_of_seeds_is_not_significant():
     assert comparison(analysis({"bitext": [(0, 0)], "beam": [(1, 1)]})).significant
-    baseline, gained = [-1, 0, 1], [0, 1, 2]
+    baseline, gained = [-1, 0, 1], [-1, 1, 3]
     found = comparison(analysis({"bitext": [(v, v) for v in baseline], "beam": [(v, v) for v in gained]}, noise=0))
-    assert found.p_value == pytest.approx(stats.ttest_ind(gained, baseline).pvalue)
+    assert found.p_value == pytest.approx(stats.ttest_ind(gained, baseline, equal_var=False).pvalue)
     assert not found.significant
 
 

@@ -16,7 +16,7 @@ from tstbt.errors import RunError
 def plan(experiment: str | None, in_dvc: bool) -> None:
     """Write dvc.yaml and the stages' specs from params.yaml."""
     from tstbt.pipeline.plan import Plan
-    from tstbt.pipeline.preflight import require_inputs
+    from tstbt.pipeline.preflight import require_inputs, require_weights
 
     enter(experiment)
     made = Plan.load(look_for_weights=in_dvc)
@@ -28,6 +28,7 @@ def plan(experiment: str | None, in_dvc: bool) -> None:
         # DVC has already read the old file, and would go on with the old stages.
         raise RunError("params.yaml changes the stages, so dvc.yaml has been rewritten. Run `dvc repro` again.")
     require_inputs(made)
+    require_weights(made)
     made.write_specs()
 
 
@@ -64,7 +65,7 @@ def check(experiment: str | None) -> None:
     for name, size in estimates.items():
         click.echo(f"{name:<44} {sizes.readable(size.out):>9}")
     click.echo()
-    for note in findings.notes:
+    for note in dict.fromkeys(findings.notes):
         click.echo(f"Note: {note}")
     if findings.errors:
         raise RunError("The experiment is not ready.\n" + "\n".join(f"- {error}" for error in findings.errors))

@@ -20,7 +20,9 @@ _exact = click.option("--exact", is_flag=True, help="Decode in float32, as test 
 def _streaming(command: Callable[..., None]) -> Callable[..., None]:
     output = click.option("-o", "--output", type=NEW, help="By default, standard output.")
     text = click.argument("text", type=click.Path(exists=True, dir_okay=False, allow_dash=True), default="-")
-    return text(output(encoding_option(command)))
+    explanation = "Lines decoded together. With 1, each line is answered at once."
+    buffer = click.option("--buffer-lines", type=POSITIVE, default=5000, show_default=True, help=explanation)
+    return text(output(encoding_option(buffer(command))))
 
 
 def _read(text: str, encoding: str) -> Iterator[str]:
@@ -40,11 +42,12 @@ def _write(lines: Iterable[str], output: Path | None, counts: Counter[str]) -> N
 
     lines = progress.bar("decode", lines, unit_scale=True)
     if output and (output.is_file() or not output.exists()):
-        write_lines(output, lines)
+        write_lines(output.resolve(), lines)
     else:
         with click.open_file(str(output or "-"), "wb") as stream:
-            stream.writelines(f"{line}\n".encode() for line in lines)
-            stream.flush()
+            for line in lines:
+                stream.write(f"{line}\n".encode())
+                stream.flush()
     if shown := [f"{what.replace('_', ' ')}: {count:,}" for what, count in counts.items() if count]:
         progress.say(", ".join(shown))
 

@@ -7,17 +7,27 @@ import click
 
 from tstbt.cli.options import FILE, NEW, encoding_option, languages_option
 
+_REPORT_FILES = [
+    *("report.md", "report.html", "report.tex", "differences.html", "metrics.json", "tables/main.tex"),
+    *(f"{name}.csv" for name in ("scores", "comparisons", "significance", "summary", "segments", "plot-scores")),
+    *("tables/comparisons.tex", "figures/tst-gains.*", "figures/original-against-reverse.*"),
+]
+
 
 def _corpora(options: dict[str, Any]) -> list[dict[str, Any]]:
     """The test set, and the opposite direction's set if it is to be the reverse half."""
     named, source, references = options["test_set"], options["source"], list(options["reference"])
     if bool(named) == bool(source) or (named and references):
         raise click.UsageError("Give --source with its references, or --test-set.")
-    if not (named or references or ".xml" in source.suffixes):
-        raise click.UsageError("Give --reference. Only WMT XML holds its own references.")
+    if options["columns"] and (named or references):
+        raise click.UsageError("--columns reads the references from the table in --source.")
+    if not (named or references or options["columns"] or ".xml" in source.suffixes):
+        raise click.UsageError("Give --reference, or --columns for a table. Only WMT XML holds its own references.")
     first = (
         {"sacrebleu": named} if named else {"source": source, "target": references} if references else {"file": source}
     )
+    if options["columns"]:
+        first["columns"] = _columns(options["columns"])
     second = None
     if options["with_opposite"]:
         if not named:
@@ -36,10 +46,18 @@ def _corpora(options: dict[str, Any]) -> list[dict[str, Any]]:
     return [corpus | {"encoding": options["encoding"]} for corpus in (first, second) if corpus]
 
 
-def _table_corpus(options: dict[str, Any]) -> dict[str, Any]:
-    columns = [int(name) if name.isdigit() else name for name in options["columns"].split(",")]
-    named = dict(zip(("source", "target", "origin"), columns, strict=False))
-    return {"file": options["source"], "columns": named, "encoding": options["encoding"]}
+def _columns(text: str) -> dict[str, int | str]:
+    columns = [int(name) if name.isdigit() else name for name in text.split(",")]
+    return dict(zip(("source", "target", "origin"), columns, strict=False))
+
+
+def _make_room(out: Path) -> None:
+    """An earlier report is replaced whole. Anything else under one of the report's names is the user's."""
+    taken = [path for pattern in _REPORT_FILES for path in out.glob(pattern)]
+    if taken and not (out / "overview.json").exists():
+        raise click.UsageError(f"{taken[0]} is in the way, and is no part of an earlier report. Choose another --out.")
+    for path in taken:
+        path.unlink()
 
 
 @click.command()
@@ -73,7 +91,7 @@ def score(hypotheses: tuple[Path, ...], out: Path, **options: Any) -> None:
 
     if not all("=" in model for model in options["models"]):
         raise click.UsageError("Write --model as METRIC=MODEL, such as comet=Unbabel/wmt22-comet-da.")
-    corpora = [_table_corpus(options)] if options["columns"] else _corpora(options)
+    corpora = _corpora(options)
     request = Request(
         name=options["test_set"] or options["source"].name,
         languages=validated(Languages, options["languages"], "--languages"),
@@ -84,6 +102,7 @@ def score(hypotheses: tuple[Path, ...], out: Path, **options: Any) -> None:
         encoding=options["encoding"],
     )
     analysis = Analysis(evaluate(request), Statistics(test=options["paired_test"]))
+    _make_room(out)
     report.write_report(analysis, out, request.name)
     click.echo(markdown.table(score_tables.score_table(analysis, analysis.headline), indent="  "))
     click.echo(f"\nThe report is {out / 'report.html'}.")

@@ -7,6 +7,7 @@ import click
 
 from tstbt.cli.options import POSITIVE, enter, experiment_argument
 from tstbt.errors import RunError, SettingsError
+from tstbt.files import read_json
 
 _name = click.option("--name", help="Only this sweep.")
 _system = click.option("--system", help="Only this system.")
@@ -25,8 +26,6 @@ def _chosen(plan: Any, name: str | None, system: str | None) -> list[Any]:
 
 
 def _winner(sweep: Any) -> dict[str, Any]:
-    from tstbt.files import read_json
-
     study = read_json(sweep.folder / "study.json")
     best = next(trial for trial in study["trials"] if trial["number"] == study["best"])
     settings = ", ".join(f"{key} {value}" for key, value in best["point"].items())
@@ -87,6 +86,10 @@ def promote(experiment: str | None, name: str | None, system: str | None) -> Non
                 f"The sweep {one.folder.name} has not run with the current settings. Run `tstbt sweep` first."
             )
     for one in chosen:
+        current = plan.stages.by_name[f"sweep-{one.folder.name}"].spec.model_dump()["current"]
+        tried = [trial["point"] for trial in read_json(one.folder / "study.json")["trials"]]
+        if None not in current.values() and current not in tried:
+            click.echo(f"{one.system}: replacing {current}, which the sweep did not try.")
         write_point(PARAMS, one.system, _winner(one))
     Plan.load(look_for_weights=False).write_dvc_file()
     click.echo("params.yaml is updated. `dvc repro` rebuilds what changed.")

@@ -94,7 +94,8 @@ def clean(spec: CleanSpec, space: Workspace) -> None:
     faults = Faults()
     counts = Counter({"read": 0, "malformed": 0})
     hashes = _filter(spec, filtered, counts, faults)
-    counts.update({"read": faults.count, "malformed": faults.count})
+    counts.update({"read": faults.count + faults.translated, "malformed": faults.count})
+    counts.update({"translated": faults.translated} if faults.translated else {})
 
     keep = _first_occurrences(hashes) if spec.cleaning.deduplicate else np.ones(len(hashes), bool)
     counts["duplicate"] = int((~keep).sum())

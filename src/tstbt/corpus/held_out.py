@@ -5,10 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tstbt.config.data import Languages
-from tstbt.corpus.segment import Segment, is_language
+from tstbt.corpus.segment import Segment, is_language, is_marked
 from tstbt.files import read_json, write_json, write_lines
-
-_UNKNOWN_ORIGINS = ("", "xx", "any", "unknown", "und")
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,7 @@ class HeldOut:
         """Rows of each split that has any. Original text was first written in the source language; reverse was not."""
         splits: dict[str, list[int]] = {"all": list(range(len(self.segments))), "original": [], "reverse": []}
         for row, segment in enumerate(self.segments):
-            if segment.origin.lower() not in _UNKNOWN_ORIGINS:
+            if is_marked(segment.origin):
                 splits["original" if is_language(segment.origin, self.languages.source) else "reverse"].append(row)
         origins = {segment.origin for segment in self.segments}
         if not any(is_language(origin, code) for origin in origins for _, code in self.languages):

@@ -13,7 +13,10 @@ from tstbt.files import write_json
 
 def read_set(corpora: Iterable[Corpus], languages: Languages) -> HeldOut:
     gaps = Faults()
-    segments = [one for corpus in corpora for one in read_corpus(corpus, languages, Faults(strict=True), gaps=gaps)]
+    segments: list[Segment] = []
+    for corpus in corpora:
+        # A share of a larger corpus is ours to compose, so a bad row elsewhere in that corpus does no harm.
+        segments += read_corpus(corpus, languages, Faults(strict=not corpus.share), gaps=gaps)
     unlisted = gaps.count - len(gaps.places)
     return HeldOut(segments, languages, gaps.places + [f"{unlisted} more documents lack references"] * bool(unlisted))
 

@@ -54,8 +54,25 @@ def read_tmx(file: File, languages: Languages, faults: Faults) -> Iterator[Segme
             yield Segment(source, (target,))
 
 
-def _segments(element: Element) -> dict[str, str]:
-    return {segment.get("id", ""): tidy("".join(segment.itertext())) for segment in element.iter("seg")}
+def _segments(element: Element, file: File, document: str) -> dict[str, str]:
+    found = [(segment.get("id", ""), tidy("".join(segment.itertext()))) for segment in element.iter("seg")]
+    if len(dict(found)) < len(found):
+        raise DataError(f"{file}: the segments of document '{document}' have repeated or missing ids.")
+    return dict(found)
+
+
+def read_wmt_part(file: File, part: str) -> list[dict[tuple[str, str], Segment]]:
+    """Each `src`, `ref` or `hyp` of a file that holds one side, in the shape that `read_sgm` gives."""
+    versions: list[dict[tuple[str, str], Segment]] = []
+    for document in _elements(file, "doc"):
+        name, origin = document.get("id", ""), document.get("origlang", "")
+        for number, element in enumerate(document.iter(part)):
+            versions += [{}] * (number == len(versions))
+            for key, text in _segments(element, file, name).items():
+                versions[number][name, key] = Segment(text, (), origin, name, key)
+    if not versions:
+        raise DataError(f"{file} holds no <{part}>.")
+    return versions
 
 
 def read_wmt_xml(file: File, languages: Languages, gaps: Faults) -> Iterator[tuple[Segment, dict[str, str]]]:
@@ -67,16 +84,19 @@ def read_wmt_xml(file: File, languages: Languages, gaps: Faults) -> Iterator[tup
     for document in _elements(file, "doc"):
         name, origin, source = document.get("id", ""), document.get("origlang", ""), document.find("src")
         if source is None:
-            break
+            gaps.add(f"{file}: document '{name}' has no source, and is left out")
+            continue
         documents += 1
         opposite = is_language(source.get("lang", ""), languages.target)
         if not opposite and not is_language(source.get("lang", languages.source), languages.source):
             raise DataError(f"{file}: document '{name}' is in {source.get('lang')}, not {languages.source}.")
         wanted = languages.source if opposite else languages.target
-        references = [_segments(ref) for ref in document.iter("ref") if is_language(ref.get("lang", wanted), wanted)]
-        systems = {hyp.get("system", ""): _segments(hyp) for hyp in document.iter("hyp") if not opposite}
+        references = [
+            _segments(ref, file, name) for ref in document.iter("ref") if is_language(ref.get("lang", wanted), wanted)
+        ]
+        systems = {hyp.get("system", ""): _segments(hyp, file, name) for hyp in document.iter("hyp") if not opposite}
         missing = 0
-        for number, text in _segments(source).items():
+        for number, text in _segments(source, file, name).items():
             targets = tuple(reference[number] for reference in references if reference.get(number))
             if not targets:
                 missing += 1

@@ -9,7 +9,7 @@ from tstbt.config.data import Corpus, File, Languages
 from tstbt.config.specs import Origin, SideName
 from tstbt.corpus.lines import aligned, read_lines
 from tstbt.corpus.markup import read_tmx, read_wmt_xml
-from tstbt.corpus.segment import Faults, Segment, is_language
+from tstbt.corpus.segment import Faults, Segment, is_language, is_marked
 from tstbt.corpus.sgm import read_sgm, read_sgm_pairs
 from tstbt.corpus.streams import open_bytes
 from tstbt.corpus.tables import read_table
@@ -65,7 +65,7 @@ def _read_file(
 
 
 def _in_share(segment: Segment, share: tuple[float, float]) -> bool:
-    position = xxhash.xxh3_64_intdigest((segment.document or segment.source).encode()) / 2**64
+    position = xxhash.xxh3_64_intdigest((segment.document or segment.source or segment.targets[0]).encode()) / 2**64
     return share[0] <= position < share[1]
 
 
@@ -85,15 +85,17 @@ def read_corpus(
         rows = aligned([(file, segments), (corpus.origin_file, read_lines(corpus.origin_file, corpus.encoding))])
         segments = (segment._replace(origin=origin) for segment, origin in rows)
     elif origin := corpus.origin:
-        segments = (one if one.origin not in ("", "xx") else one._replace(origin=origin) for one in segments)
+        segments = (one if is_marked(one.origin) else one._replace(origin=origin) for one in segments)
     language = getattr(languages, side) if side else None
     share = corpus.share
     read = 0
     for segment in segments:
         read += 1
-        translated = language and segment.origin not in ("", "xx") and not is_language(segment.origin, language)
-        if not translated and (share is None or _in_share(segment, share)):
-            yield segment
+        translated = language and is_marked(segment.origin) and not is_language(segment.origin, language)
+        if share is None or _in_share(segment, share):
+            faults.translated += bool(translated)
+            if not translated:
+                yield segment
     malformed = faults.count - faults_before
     if malformed > MAX_MALFORMED_SHARE * (read + malformed) and (malformed > 5 or not read):
         raise DataError(f"{malformed:,} of {read + malformed:,} rows are malformed, such as {faults.places[-1]}.")

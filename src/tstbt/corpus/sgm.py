@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from tstbt.config.data import File
 from tstbt.corpus.lines import raw_lines
+from tstbt.corpus.markup import read_wmt_part
 from tstbt.corpus.segment import Segment
 from tstbt.corpus.text import tidy
 from tstbt.errors import DataError
@@ -19,12 +20,18 @@ def _attributes(text: str) -> dict[str, str]:
     return {name.lower(): "".join(values) for name, *values in _ATTRIBUTE.findall(text)}
 
 
-def read_sgm(file: File, encoding: str = "utf-8") -> list[dict[Key, Segment]]:
-    """Segments by document and id, with their text as `source`. Repeated documents are further versions."""
+def read_sgm(file: File, encoding: str = "utf-8", part: str = "src") -> list[dict[Key, Segment]]:
+    """Segments by document and id, with their text as `source`. Repeated documents are further versions.
+
+    WMT XML that stands in for one side is read too, and `part` says which of its elements.
+    """
+    content = "".join(raw_lines(file, encoding))
+    if re.search(r"<dataset\b", content):
+        return read_wmt_part(file, part)
     versions: defaultdict[str, dict[Key, Segment]] = defaultdict(dict)
     seen: defaultdict[str, int] = defaultdict(int)
     document, origin, version = "", "", "0"
-    for match in _ELEMENT.finditer("".join(raw_lines(file, encoding))):
+    for match in _ELEMENT.finditer(content):
         if match[1] is not None:
             attributes = _attributes(match[1])
             document, origin = attributes.get("docid", ""), attributes.get("origlang", "")
@@ -55,6 +62,8 @@ def read_sgm_pairs(source: File, references: list[File], encoding: str) -> Itera
     if repeats:
         raise DataError(f"{source} repeats document '{next(iter(repeats[0]))[0]}'.")
     keys = list(sources)
-    columns = [texts_in_order(version, keys, file) for file in references for version in read_sgm(file, encoding)]
+    columns = [
+        texts_in_order(version, keys, file) for file in references for version in read_sgm(file, encoding, "ref")
+    ]
     for segment, *targets in zip(sources.values(), *columns, strict=True):
         yield segment._replace(targets=tuple(targets))

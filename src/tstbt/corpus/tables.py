@@ -3,12 +3,12 @@
 import csv
 import json
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from tstbt.config.data import Columns, Corpus, File, Languages
 from tstbt.corpus.lines import MAX_LINE, raw_lines
-from tstbt.corpus.segment import Faults, Segment, is_language
+from tstbt.corpus.segment import Faults, Segment, is_language, is_marked
 from tstbt.corpus.text import tidy
 from tstbt.errors import DataError
 
@@ -38,19 +38,27 @@ def _cells(file: File, corpus: Corpus, kind: str) -> Iterator[tuple[int, list[st
 
 
 def _columns_named_in(header: list[str], languages: Languages) -> Columns | None:
-    names = [name.lower() for name in header]
-    for source, target in ((languages.source, languages.target), ("source", "target"), ("source", "reference")):
-        if source.lower() in names and target.lower() in names:
-            return Columns(source=source, target=target)
-    return None
+    def find(language: str, *words: str) -> str | None:
+        names = [name for name in header if len(name) < 30]
+        return next((n for n in names if n.strip('"').lower() in words or is_language(n.strip('"'), language)), None)
+
+    source, target = find(languages.source, "source", "src"), find(languages.target, "target", "tgt", "reference")
+    return Columns(source=source, target=target) if source and target and source != target else None
 
 
 def _table_records(file: File, corpus: Corpus, kind: str, languages: Languages, faults: Faults) -> Iterator[Record]:
-    rows = ((number, list(map(tidy, cells))) for number, cells in _cells(file, corpus, kind))
-    rows = ((number, cells) for number, cells in rows if any(cells))
+    tidied = ((number, list(map(tidy, cells))) for number, cells in _cells(file, corpus, kind))
+    rows: Iterator[tuple[int, list[str]]] = ((number, cells) for number, cells in tidied if any(cells))
     if not (first := next(rows, None)):
         return
-    header = first[1]
+    header, following = first[1], list(islice(rows, 3))
+    rows = chain(following, rows)
+    if not corpus.columns and corpus.header is None and not _columns_named_in(header, languages):
+        for number, cells in following:
+            if _columns_named_in(cells, languages):
+                raise DataError(
+                    f"{file}, line {number} looks like a header. Remove the lines above it, or set `header`."
+                )
     while not header[-1] and len(header) > 2:
         header = header[:-1]
     columns = corpus.columns or _columns_named_in(header, languages)
@@ -77,7 +85,7 @@ def _table_records(file: File, corpus: Corpus, kind: str, languages: Languages, 
 def _json_field(record: Any, key: str) -> str:
     for step in [key] if isinstance(record, dict) and key in record else key.split("."):
         record = record[step]
-    if not isinstance(record, str | int):
+    if not isinstance(record, str | int) or "\0" in str(record):
         raise TypeError(key)
     return tidy(str(record).encode().decode())
 
@@ -101,11 +109,18 @@ def read_table(file: File, corpus: Corpus, kind: str, languages: Languages, faul
         if kind == "jsonl"
         else _table_records(file, corpus, kind, languages, faults)
     )
-    for record in records:
+    for number, record in enumerate(records, 1):
         source, target = record.get("source", ""), record.get("target", "")
         origin = record.get("origin", "")
         if "direction" in record:
             origin = record["direction"]
-            if not is_language(origin, languages.source):
+            if is_language(origin, languages.target):
                 source, target = target, source
+            elif not is_language(origin, languages.source):
+                # A row first written in a third language holds, at best, a translation.
+                if not is_marked(origin):
+                    faults.add(f"{file}, record {number}: the direction '{origin[:20]}' names no language")
+                else:
+                    faults.translated += 1
+                continue
         yield Segment(source, (target,), origin, record.get("document", ""))

@@ -6,6 +6,7 @@ from tstbt.corpus.held_out import HeldOut, load_sets
 from tstbt.corpus.lines import aligned, read_lines
 from tstbt.corpus.reading import format_of
 from tstbt.corpus.sgm import read_sgm, texts_in_order
+from tstbt.errors import DataError
 from tstbt.files import write_json, write_lines
 
 
@@ -14,7 +15,9 @@ def read_hypotheses(file: File, test: HeldOut, encoding: str = "utf-8") -> list[
     if format_of(file) not in ("sgm", "xml"):
         lines = list(read_lines(file, encoding))
     else:
-        version = read_sgm(file, encoding)[0]
+        version, *others = read_sgm(file, encoding, "hyp")
+        if others:
+            raise DataError(f"{file} holds several systems. Give it as the source, and all of them are scored.")
         if all(segment.id for segment in test.segments):
             return texts_in_order(version, [(segment.document, segment.id) for segment in test.segments], file)
         lines = [segment.source for segment in version.values()]

@@ -36,11 +36,14 @@ def seed_variance(values: np.ndarray, groups: list[list[int]]) -> tuple[float, i
 def contrast(scores: Resampled, weights: np.ndarray, seeded: list[list[int]]) -> Estimate:
     """A weighted sum of outputs. `seeded` holds the rows of each system that was trained here."""
     by_segments = float((weights @ scores.samples).var())
-    variance, freedom = seed_variance(scores.values, seeded)
-    by_seeds = variance * sum(float((weights[rows] ** 2).sum()) for rows in seeded)
-    total = by_segments + by_seeds
+    pooled, pooled_freedom = seed_variance(scores.values, seeded)
+    # Each system answers for its own spread. Only one with a single seed borrows that of the others.
+    parts = [(float(scores.values[r].var(ddof=1) * (weights[r] ** 2).sum()), len(r) - 1) for r in seeded if len(r) > 1]
+    parts.append((pooled * sum(float(weights[rows[0]]) ** 2 for rows in seeded if len(rows) == 1), pooled_freedom or 1))
+    total = by_segments + sum(variance for variance, _ in parts)
     # Satterthwaite's degrees of freedom, with the bootstrap variance taken as known.
-    effective = freedom * (total / by_seeds) ** 2 if by_seeds > 1e-20 else np.inf
+    doubt = sum(variance**2 / freedom for variance, freedom in parts)
+    effective = total**2 / doubt if doubt > 1e-30 else np.inf
     return Estimate(float(weights @ scores.values), total**0.5, effective)
 
 

@@ -1,5 +1,6 @@
 """Results for anyone's outputs, with no experiment around them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -44,15 +45,14 @@ def system_names(paths: Sequence[Path]) -> list[str]:
 
 def systems_from_names(names: list[str]) -> list[System]:
     """Names in the style of the paper's rows, such as `beam+tst.de`, say which systems are twins."""
-    stems = {name.split("/")[-1].split(".")[0]: name for name in names}
     systems = []
     for name in names:
-        stem = name.split("/")[-1].split(".")[0]
-        plain, is_restyled, variant = stem.partition("+tst")
-        parts = plain.split("+")
-        tst = (variant.lstrip("-") or "cascade") if is_restyled else None
-        bt = next((part for part in parts if part in _VARIANTS), None)
-        systems.append(System(name, bt, tst, "ft" in parts, stems.get(plain) if is_restyled else None))
+        words = re.split(r"[./+_-]", name)
+        restyled = re.search(r"\+tst(?:-(\w+))?", name)
+        twin = name.replace(restyled[0], "") if restyled else None
+        bt = next((word for word in words if word in _VARIANTS), None)
+        tst = (restyled[1] or "cascade") if restyled else None
+        systems.append(System(name, bt, tst, "ft" in words, twin if twin in names else None))
     return systems
 
 
@@ -76,6 +76,12 @@ def evaluate(request: Request) -> Results:
         metric_class(name)
     request = replace(request, corpora=[downloaded(one, request.languages) for one in request.corpora])
     test = read_set(request.corpora, request.languages)
+    if len(request.corpora) > 1:
+        first, second = (set(read_set([corpus], request.languages).sources) for corpus in request.corpora)
+        if len(first & second) > len(second) / 2:
+            raise DataError(
+                "The opposite direction's set holds the same text, as before WMT19, so it is no reverse half."
+            )
     lines = {
         name: read_hypotheses(File(path=path), test, request.encoding)
         for name, path in zip(system_names(request.hypotheses), request.hypotheses, strict=True)

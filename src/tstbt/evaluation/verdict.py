@@ -60,5 +60,11 @@ def judge(analysis: Analysis, metric: str) -> list[Verdict]:
             verdicts.append(Verdict(claim, "inconclusive", f"needs the {half} half"))
         else:
             what = f"mean gain of {len(twins)} pairs" if len(twins) > 1 else f"{restyled[0]} less {unstyled[0]}"
-            verdicts.append(_judge(claim, what, analysis.estimate(scores, restyled, unstyled), alpha, floor))
+            verdict = _judge(claim, what, analysis.estimate(scores, restyled, unstyled), alpha, floor)
+            each = [analysis.comparisons[Column(analysis.headline, half, metric)][pair] for pair in twins]
+            up, down = (sum(one.significant and sign * one.delta > 0 for one in each) for sign in (1, -1))
+            # A good mean must not hide a pair that TST clearly harms.
+            outcome = "inconclusive" if down and verdict.outcome == "supported" else verdict.outcome
+            tally = f"; {up} up, {down} down, {len(each) - up - down} unclear" * (len(each) > 1)
+            verdicts.append(Verdict(claim, outcome, verdict.evidence + tally))
     return verdicts

@@ -88,8 +88,6 @@ def weights_for_stage(name: str, required: bool, out: Path) -> Weights:
             return wanted
         if is_obtainable(name):
             return wanted.changed({"attempt": used.attempt + 1})
-    if required and not is_obtainable(name):
-        raise WeightsUnavailableError(f"{name} cannot be had, and `evaluation.require_weights` is set. {REMEDY}")
     return wanted
 
 

@@ -79,9 +79,14 @@ def resume(trainer: Any, folder: Path) -> History:
             path.unlink(missing_ok=True)
             continue
         torch.nn.Module.load_state_dict(trainer.get_model(), state["model"])
-        trainer.optimizer.load_state_dict(state["optimizer"])
-        for master, saved in zip(_master_weights(trainer), state["masters"], strict=True):
-            master.data.copy_(saved)
+        masters = _master_weights(trainer)
+        if len(masters) == len(state["masters"]):
+            trainer.optimizer.load_state_dict(state["optimizer"])
+            for master, saved in zip(masters, state["masters"], strict=True):
+                master.data.copy_(saved)
+        else:
+            progress.say("The training began on another kind of device, so the optimiser starts afresh.")
+            trainer._build_optimizer()
         trainer.set_num_updates(state["updates"])
         progress.say(f"Resuming from update {state['updates']:,}.")
         return History(**state["history"])

@@ -20,7 +20,7 @@ from tstbt import hardware
 from tstbt.config.method import Search
 from tstbt.corpus.subwords import MAX_PIECES, load_subwords
 from tstbt.corpus.text import tidy
-from tstbt.errors import ModelError
+from tstbt.errors import ModelError, RunError
 from tstbt.nmt.model_folder import TARGET_SUBWORDS, Manifest
 from tstbt.processes import call_in_new_process
 
@@ -127,7 +127,10 @@ class Translator:
         translations = {}
 
         def collect(batch: list[int], results: list[Any], longest: int) -> None:
-            outputs = [result.result().hypotheses[0] for result in results]
+            try:
+                outputs = [result.result().hypotheses[0] for result in results]
+            except (RuntimeError, ValueError) as error:
+                raise RunError(f"Decoding with {self.folder} failed: {error}") from None
             for row, output, text in zip(batch, outputs, self._target.decode(outputs, num_threads=1), strict=True):
                 translations[wanted[row]] = tidy(text.replace("\0", " "))
                 counts["cut_outputs"] += repeats[wanted[row]] * (len(output) >= longest)
@@ -142,7 +145,7 @@ class Translator:
                 [pieces[row] for row in batch],
                 asynchronous=True,
                 beam_size=self.search.beam,
-                sampling_topk=self.search.top_k if self.search.sampling else 1,
+                sampling_topk=min(self.search.top_k, len(self._target)) if self.search.sampling else 1,
                 max_input_length=0,
                 max_decoding_length=longest,
                 disable_unk=True,
@@ -158,6 +161,8 @@ class Translator:
     def in_order(self, work: Callable[[Any], Any], shards: Iterable[Any]) -> Iterator[Any]:
         """Run `work`, which calls `translate`, on enough shards at once to keep every worker busy."""
         width = self._workers if self.search.sampling else 2
+        # Someone who sends one line at a time is waiting for its answer.
+        width = 1 if self.search.shard_lines == 1 else width
         running: deque[Future[Any]] = deque()
         with ThreadPoolExecutor(width) as pool:
             try:

@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from tstbt import progress
+from tstbt import hardware, progress
 from tstbt.config import specs
 from tstbt.config.method import Search, Training
 from tstbt.corpus.binarised import binarise
@@ -24,7 +24,9 @@ def _train_and_decode(folder: Path) -> None:
     learn_subwords(specs.SubwordsSpec(bitext=folder, size=320), here)
     binarise(specs.BinariseSpec(sides=sides, subwords=folder), here)
     part = specs.Part(label="trial", source=sides[0], target=sides[1])
-    training = Training.model_validate({"architecture": "tiny", "max_updates": 4})
+    training = Training.model_validate(
+        {"architecture": "tiny", "max_updates": 4, "batches_per_update": hardware.gpus() or 1}
+    )
     spec = specs.TrainSpec(
         source_language="en", target_language="en", subwords=folder, parts=[part], dev=part, training=training, seed=1
     )
@@ -35,6 +37,10 @@ def _train_and_decode(folder: Path) -> None:
 
 
 def try_gpu() -> None:
+    import torch
+
+    if hardware.gpus() and not torch.cuda.is_available():
+        raise RunError("There is a GPU, but this build of torch cannot use it, so training would run on the CPU.")
     with tempfile.TemporaryDirectory() as folder, progress.noise_to(Path(folder, "check.log")):
         try:
             _train_and_decode(Path(folder))

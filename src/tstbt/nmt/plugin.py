@@ -72,7 +72,7 @@ class CpuTranslationTask(TranslationTask):
         log = {"loss": loss.data, "nll_loss": nll, "ntokens": size, "nsentences": len(features), "sample_size": size}
         return loss, size, log
 
-    def train_step(self, sample: Any, model: Any, criterion: Any, optimizer: Any, **_: Any) -> Any:
+    def train_step(self, sample: Any, model: Any, criterion: Any, optimizer: Any, *_: Any, **__: Any) -> Any:
         loss, size, log = self._loss(sample, model, criterion)
         optimizer.backward(loss)
         return loss, size, log

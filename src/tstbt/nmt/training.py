@@ -14,7 +14,7 @@ from tstbt import progress
 from tstbt.config.method import Training
 from tstbt.config.specs import TrainSpec, Workspace
 from tstbt.corpus import subwords
-from tstbt.errors import ModelError
+from tstbt.errors import ModelError, RunError
 from tstbt.files import link, write_json, write_text
 from tstbt.nmt import cpu, export, model_folder, plugin, ranks
 from tstbt.nmt.checkpoints import History, load_tensors, resume, save_state, snapshot
@@ -57,7 +57,7 @@ def _update(trainer: Any, samples: list[dict[str, Any]]) -> float | None:
     try:
         log = trainer.train_step(samples, raise_oom=True)
     except torch.OutOfMemoryError:
-        raise ModelError("Out of GPU memory. Halve `batch_tokens` and double `batches_per_update`.") from None
+        raise RunError("Out of GPU memory. Halve `batch_tokens` and double `batches_per_update`.") from None
     except FloatingPointError:
         raise ModelError("Training diverged. Lower `learning_rate` or raise `warmup`.") from None
     return None if log is None else float(log["loss"])
@@ -117,6 +117,9 @@ def train(spec: TrainSpec, space: Workspace, watcher: Watcher | None = None, pro
     fit = partial(_fit, spec, space.scratch, processes)
     with ranks.other_ranks(fit, processes, space.scratch):
         history, mix = fit(0, watcher)
+    # A sweep decodes next, with an allocator of its own.
+    gc.collect()
+    torch.cuda.empty_cache()
 
     best = list(history.best.values())
     # Summing in float64 returns a weight that never moved bit for bit.

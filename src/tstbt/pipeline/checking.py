@@ -52,7 +52,7 @@ def _read_start(
     """Parse the start of a corpus, and count the lines of the rest."""
     faults = Faults(strict)
     read = sum(1 for _ in islice(read_corpus(corpus, languages, faults, side, gaps=Faults()), _SAMPLE_SEGMENTS))
-    notes += [f"{faults.count:,} malformed rows will be skipped, such as {place}." for place in faults.places[:1]]
+    notes += [f"Malformed rows will be skipped, such as {place}." for place in faults.places[:1]]
     if read == _SAMPLE_SEGMENTS and corpus.source and format_of(corpus.source, corpus) == "text":
         counts = {str(file): _line_count(file) for file in corpus.files}
         if len(set(counts.values())) > 1 and not corpus.encoding.startswith(("utf-16", "utf-32")):
@@ -64,7 +64,9 @@ def _readings(plan: Plan) -> Iterator[tuple[Corpus, specs.SideName | None, bool]
         if isinstance(stage.spec, specs.CleanSpec):
             yield from ((corpus, stage.spec.side, False) for corpus in stage.spec.origin.corpora)
         elif isinstance(stage.spec, specs.HeldOutSpec):
-            yield from ((corpus, None, True) for one in stage.spec.sets.values() for corpus in one.origin.corpora)
+            yield from (
+                (corpus, None, not corpus.share) for one in stage.spec.sets.values() for corpus in one.origin.corpora
+            )
 
 
 def _lines_at_most(role: object) -> int | None:

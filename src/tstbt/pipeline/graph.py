@@ -20,13 +20,21 @@ WeightsResolver = Callable[[str, Path], specs.Weights]
 _COUNTED = (specs.HeldOutSpec, specs.CleanSpec, specs.SynthesiseSpec, specs.RoundTripFilterSpec)
 
 
-def twin_of(name: str, systems: dict[str, System]) -> str | None:
-    """The system with the same recipe and no TST: by preference, the one that this name extends."""
-    system = systems[name]
+def twin_of(name: str, params: Params) -> str | None:
+    """The system with the same recipe and no TST. Equal settings decide first, then whose name this one extends."""
+
+    def settings(system: System) -> tuple[object, object]:
+        return params.training_with(system.training).model_dump(), params.mix.changed(system.mix).model_dump()
+
+    system, systems = params.systems[name], params.systems
     twins = [
         other for other, plain in systems.items() if system.tst and not plain.tst and plain.recipe == system.recipe
     ]
-    return max(twins, key=lambda other: len(other) * name.startswith(other), default=None)
+    return max(
+        twins,
+        key=lambda other: (settings(systems[other]) == settings(system), len(other) * name.startswith(other)),
+        default=None,
+    )
 
 
 class _Graph:
@@ -65,7 +73,7 @@ class _Graph:
             bt=system.bt,
             tst=system.tst,
             ft=system.ft,
-            twin=twin_of(name, self.params.systems),
+            twin=twin_of(name, self.params),
             restyler=self.method.restyler(name, system).name if system.tst else None,
             settings=self.settings_of(system) | noise,
             runs=runs,

@@ -98,7 +98,10 @@ def write_report(spec: ReportSpec, space: Workspace) -> None:
     trials: dict[str, int] = {}
     for sweep in spec.sweeps:
         study = read_json(sweep.folder / "study.json")
-        trials[sweep.system] = trials.get(sweep.system, 0) + len(study["trials"])
+        winner = next(trial["point"] for trial in study["trials"] if trial["number"] == study["best"])
+        # A sweep favours a system only once the system runs with the winner's settings.
+        if all(spec.rows[sweep.system].settings[key] == value for key, value in winner.items()):
+            trials[sweep.system] = trials.get(sweep.system, 0) + len(study["trials"])
         sections.append(sweep_section(sweep.folder.name, study, space.out))
 
     systems = {run.model.name: name for name, row in spec.rows.items() for run in row.runs if run.model}

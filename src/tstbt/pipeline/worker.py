@@ -131,9 +131,7 @@ def run_stage(name: str) -> None:
                 job = Job.load(name)
                 job.function(job.spec) if job.stored["out"] is None else _run(job)
                 if content_digest(layout.PARAMS) != read_json(layout.RUN_OPTIONS)["params"]:
-                    progress.say(
-                        "params.yaml has changed. This run keeps the old settings; the next uses the new."
-                    )
+                    progress.say("params.yaml has changed. This run keeps the old settings; the next uses the new.")
             except Exception:
                 traceback.print_exc()
                 raise

@@ -54,7 +54,7 @@ def differences(results: Results, metric: str, title: str, notes: list[str]) -> 
         first, second = (results.rows_of(name)[0] for name in (one, other))
         found = []
         for name, test in results.tests.items():
-            scores = METRICS[metric].corpus(results.scored[metric][name].statistics[[first, second]])
+            scores = METRICS[metric].segments(results.scored[metric][name].statistics[[first, second]])
             gains = scores[0] - scores[1]
             order = np.argsort(gains, kind="stable")
             for row in {*order[:_SEGMENTS_EACH_WAY].tolist(), *order[-_SEGMENTS_EACH_WAY:].tolist()}:

@@ -60,7 +60,7 @@ def write_segment_scores(analysis: Analysis, folder: Path) -> None:
     rows = []
     for name in results.tests:
         scores = [
-            METRICS[metric].corpus(by[name].statistics).round(4).tolist() for metric, by in results.scored.items()
+            METRICS[metric].segments(by[name].statistics).round(4).tolist() for metric, by in results.scored.items()
         ]
         for row, output in enumerate(results.outputs):
             by_segment = zip(*(by_output[row] for by_output in scores), strict=True)

@@ -23,7 +23,9 @@ class Trained:
 
 
 def _count_table(name: str, caption: str, counts: Counts) -> Table:
-    reasons = dict.fromkeys(key for by in counts.values() for key in by if key not in ("read", "kept"))
+    reasons = dict.fromkeys(
+        key for by in sorted(counts.values(), key=len, reverse=True) for key in by if key not in ("read", "kept")
+    )
     keys = [key for key in ("read", *reasons, "kept") if any(key in by for by in counts.values())]
     rows = [[corpus, *(by.get(key) for key in keys)] for corpus, by in counts.items()]
     return Table(name, caption, ["Corpus", *(key.replace("_", " ").capitalize() for key in keys)], rows)

@@ -1,5 +1,7 @@
 """LaTeX tables. They need booktabs and graphicx."""
 
+import re
+
 from tstbt.reporting.document import Cell, Document, Table
 
 _ESCAPES = str.maketrans(
@@ -8,11 +10,15 @@ _ESCAPES = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
     | {"–": "--", "±": r"$\pm$", "†": r"\dag{}", "→": r"$\rightarrow$"}
 )
+# pdflatex stops at a character that its default fonts lack, so such a one is shown by its number.
+_BEYOND_PDFLATEX = re.compile("[^ -~À-ÏÑ-Ýß-ïñ-ýÿĂăĆćČčĚěĞğİıŁłŃńŇňŐőŒœŘřŚśŞşŠšŰűŹ-žȘ-ț‘’“”—]")
 _ROWS_PER_PAGE = 40
 
 
 def escape(text: str) -> str:
-    return " ".join(text.split()).translate(_ESCAPES)
+    return _BEYOND_PDFLATEX.sub(
+        lambda match: f"{{[}}U+{ord(match[0]):04X}{{]}}", " ".join(text.split()).translate(_ESCAPES)
+    )
 
 
 def _cell(cell: Cell) -> str:
@@ -67,5 +73,8 @@ def render(document: Document) -> str:
     ]
     for section in document.sections:
         tables = [rf"\input{{tables/{block.name}}}" for block in section.blocks if isinstance(block, Table)]
-        lines += tables + [r"\clearpage"] * bool(tables)
+        paragraphs = [f"{escape(block)}\n" for block in section.blocks if isinstance(block, str)]
+        lines += [rf"\subsection*{{{escape(section.title)}}}", *paragraphs, *tables, r"\clearpage"] * bool(
+            tables or paragraphs
+        )
     return "\n".join([*lines, r"\end{document}", ""])

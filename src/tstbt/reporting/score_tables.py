@@ -31,7 +31,7 @@ def verdict_table(analysis: Analysis, lead: str) -> Table:
         for row, verdict in enumerate(judge(analysis, lead))
     ]
     covers = (
-        "the sample of test segments and the spread between seeds"
+        "the sample of test segments and the systems' seeds, but not the one run of each helper model"
         if analysis.has_seed_spread
         else "only the sample of test segments: with one seed, another training run could come out otherwise"
     )
@@ -103,7 +103,7 @@ def comparison_table(analysis: Analysis, metric: str) -> Table:
         "bootstrap": f"paired bootstrap with {settings.resamples:,} samples",
     }[settings.test]
     if analysis.has_seed_spread:
-        test = "t test on the bootstrap variance plus the pooled variance between seeds"
+        test = "Welch's t test on the bootstrap variance plus the variance between seeds"
     caption = (
         f"{label(metric)} differences on {analysis.headline}, with uncorrected {1 - settings.alpha:.0%} intervals. "
         f"p: {test}, Holm-corrected for {len(rows)} comparisons. significance.csv has every metric and test set."

@@ -41,6 +41,12 @@ def _transfer_table(style: dict[str, Any], data: str, analysis: Analysis, users:
         f"{' and '.join(map(label, meanings))} against the human source. Final gain: the first system that uses the "
         f"model, less its twin ({label(lead) if lead else 'no metric'}, {column.split}, {analysis.headline})."
     )
+    for name, row in style["transfer"][data].items():
+        if "guard" in row:
+            caption += (
+                f" {name} keeps a rewrite whose chrF against its input is at least {row['guard']:g}, chosen on dev."
+            )
+            caption += " Its loss here is therefore within the limit by construction." * (data == "dev")
     return Table(f"transfer-{data}", caption, header, rows)
 
 

@@ -30,6 +30,7 @@ def _changes(probe: dict[str, Any]) -> dict[str, dict[str, Any]]:
             rows[name]["rewritten"] = 100 * sum(map(str.__ne__, plain, variant["lines"])) / len(plain)
         if variant["refused"] is not None:
             rows[name]["refused"] = 100 * variant["refused"] / len(plain)
+            rows[name]["guard"] = variant["guard"]
     return rows
 
 

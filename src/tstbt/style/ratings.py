@@ -31,7 +31,7 @@ def _cells(path: Path) -> list[list[str]]:
     if path.suffix.lower() != ".csv":
         raise DataError(f"{path}: save the sheet as .xlsx or .csv.")
     # Only ids and answers are read, and they are ASCII in every encoding that a spreadsheet gives a CSV.
-    text = path.read_bytes().decode("ascii", "ignore")
+    text = path.read_bytes().decode("utf-8-sig", "replace")
     header = re.search(r'^[" ]*id[" ]*([,;\t])', text, re.IGNORECASE | re.MULTILINE)
     return list(csv.reader(io.StringIO(text, newline=""), delimiter=header[1] if header else ","))
 
@@ -86,7 +86,12 @@ def _means(key: dict[str, Any], units: dict[str, dict[str, list[str]]]) -> dict[
 def _preferences(key: dict[str, Any], sheets: dict[str, Answers]) -> dict[str, dict[str, Any]]:
     rows = {}
     for rater, answers in sheets.items():
-        counts = rows[rater] = {"Equal": 0, "TST better": 0, "MT better": 0}
+        counts = rows[rater] = {
+            "Unchanged": sum(row["same"] for row in key["rows"].values()),
+            "Equal": 0,
+            "TST better": 0,
+            "MT better": 0,
+        }
         for name, given in answers.items():
             winner = "TST better" if given["better"] == key["rows"][name]["tst"] else "MT better"
             counts["Equal" if given["better"] == "equal" else winner] += 1
@@ -106,10 +111,9 @@ def summarise(folder: Path) -> dict[str, Any]:
             sheets[path.stem] = answers
     if not sheets:
         raise DataError(f"No sheet in {folder / SHEETS} has been filled in.")
+    shown = [name for name, secret in key["rows"].items() if not secret.get("same")]
     units = {
-        column: {
-            name: [by[name][column] for by in sheets.values() if column in by.get(name, {})] for name in key["rows"]
-        }
+        column: {name: [by[name][column] for by in sheets.values() if column in by.get(name, {})] for name in shown}
         for column in ANSWERS[key["kind"]]
     }
     is_scale = key["kind"] == "adequacy"

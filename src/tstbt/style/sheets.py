@@ -12,7 +12,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from tstbt.corpus.held_out import HeldOut
 from tstbt.errors import DataError
-from tstbt.files import write_json
+from tstbt.files import value_digest, write_json
 
 KEY, SHEETS = "key.json", "sheets"
 SCALE = ["1", "2", "3", "4", "5"]
@@ -57,7 +57,7 @@ def preference_rows(
     for row in rng.sample(range(len(human)), min(size, len(human))):
         side = rng.choice("ab")
         a, b = (restyled[row], plain[row]) if side == "a" else (plain[row], restyled[row])
-        groups.append([Row({"reference": human[row], "a": a, "b": b}, {"tst": side})])
+        groups.append([Row({"reference": human[row], "a": a, "b": b}, {"tst": side, "same": a == b})])
     return groups
 
 
@@ -86,12 +86,20 @@ def _write_workbook(path: Path, rows: dict[str, Row], answers: dict[str, list[st
 def write_sheets(folder: Path, kind: str, groups: list[list[Row]], raters: int, rng: random.Random, **key: Any) -> None:
     if folder.exists() and any(folder.iterdir()):
         raise DataError(f"{folder} is not empty, and may hold ratings. Choose a new folder.")
-    (folder / SHEETS).mkdir(parents=True)
-    # Random ids tell nothing about the system, and do not fit the key of another export.
-    numbers = iter(rng.sample(range(10**7, 10**8), sum(map(len, groups))))
+    # The ids tell nothing about the system, and depend on every text, so they fit no other export's key.
+    numbers = iter(
+        random.Random(value_digest([vars(row) for group in groups for row in group])).sample(
+            range(10**7, 10**8), sum(map(len, groups))
+        )
+    )
     named = [[(f"r{next(numbers)}", row) for row in group] for group in groups]
+    # Nobody needs to read two equal texts. They stay in the key, and are counted apart.
+    shown = [group for group in named if not group[0][1].secret.get("same")]
+    if not shown:
+        raise DataError("The TST model changed none of the sampled lines, so there is nothing to rate.")
+    (folder / SHEETS).mkdir(parents=True)
     for rater in range(1, raters + 1):
-        order = [entry for group in rng.sample(named, len(named)) for entry in rng.sample(group, len(group))]
+        order = [entry for group in rng.sample(shown, len(shown)) for entry in rng.sample(group, len(group))]
         _write_workbook(folder / SHEETS / f"rater-{rater}.xlsx", dict(order), ANSWERS[kind])
     write_json(
         folder / KEY, {"kind": kind, **key, "rows": {name: row.secret for group in named for name, row in group}}

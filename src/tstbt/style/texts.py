@@ -25,8 +25,12 @@ def _transfer(segments: list[Segment], spec: StyleTextsSpec, reverse: Translator
     for name, restyler in spec.restylers.items():
         translator = Translator(restyler.model, spec.search if restyler.direct else spec.rewrite_search)
         decoded = apply_model(translator, targets if restyler.direct else plain)
-        guarded = translator.manifest.min_similarity is not None
-        variants[name] = {"lines": decoded.lines, "refused": decoded.counts["refused"] if guarded else None}
+        guard = translator.manifest.min_similarity
+        variants[name] = {
+            "lines": decoded.lines,
+            "refused": decoded.counts["refused"] if guard is not None else None,
+            "guard": guard,
+        }
     return {"targets": targets, "human": [segment.source for segment in segments], "variants": variants}
 
 

@@ -54,6 +54,8 @@ def checked_keys(space: Space | None, base: TrainSpec, where: str) -> list[str]:
             raise SettingsError(f"{where}.space: {key} would change nothing, as the system has no such synthetic data")
         if not values or None in extremes(values):
             raise SettingsError(f"{where}.space.{key}: list at least one value, and no empty one")
+        if isinstance(values, Range) and values.log and base.training.model_dump().get(key.partition(".")[2]) == 0:
+            raise SettingsError(f"{where}.space.{key}: the first trial is the current value, 0, which has no logarithm")
         for value in extremes(values):
             try:
                 apply(neutral(base, space), {key: value})

@@ -58,6 +58,7 @@ def _entry_lines(text: str, system: str) -> slice | None:
 
 
 def promote(path: Path, system: str, point: Point) -> None:
+    path = path.resolve()
     before, text = load_params(path), path.read_text("utf-8-sig")
     redumped = _with_point(text, system, point)
     candidates = [redumped]

@@ -80,8 +80,10 @@ def _link_lineage(client: Any, run: Any, view: RunView) -> None:
 
 
 def _continues(run: Any, view: RunView, params: dict[str, str]) -> bool:
-    """Params cannot change in MLflow, so a changed setting makes a new run. A live run has none yet."""
-    return run.data.tags.get(KEY) == view.key and all(params.get(k, v) == v for k, v in run.data.params.items())
+    """Params cannot change in MLflow, nor metrics vanish, so a changed or dropped setting makes a new run.
+
+    A live run has none yet."""
+    return run.data.tags.get(KEY) == view.key and run.data.params.items() <= params.items()
 
 
 def _mirror_run(client: Any, experiment: str, known: list[Any], view: RunView, parent: str | None) -> None:
@@ -123,7 +125,7 @@ def mirror(project: Path, experiments: dict[str, list[RunView]]) -> None:
     """Earlier runs stay, and lose the tag `current`."""
     with connect(project) as client:
         for name, views in experiments.items():
-            if not views:
+            if not views and not client.get_experiment_by_name(name):
                 continue
             experiment = experiment_id(client, project, name)
             unclaimed = all_runs(client, experiment)
@@ -139,5 +141,5 @@ def show_progress(project: Path, experiment: str, model: str, key: str, curve: C
     with connect(project) as client:
         found = experiment_id(client, project, experiment + HELPERS * helper)
         runs = all_runs(client, found, f"tags.`{KEY}` = '{key}'")
-        run = runs[0] if runs else client.create_run(found, tags={KEY: key}, run_name=model)
+        run = runs[0] if runs else client.create_run(found, tags={KEY: key, CURRENT: "true"}, run_name=model)
         client.log_batch(run.info.run_id, _new_curve_points(client, run, curve))

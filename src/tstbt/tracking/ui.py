@@ -37,7 +37,10 @@ def links(project: Path, name: str, address: str) -> dict[str, str]:
             )
             params = ["seed", "bt", "tst"] if not suffix else []
             columns = [*(f"metrics.`{key}`" for key in metrics), *(f"params.`{key}`" for key in params)]
-            query = _VIEW | {"selectedColumns": ",".join(columns)}
+            # The UI takes its columns only from a saved view, which is a tag of the experiment.
+            view = {"selectedColumns": columns, "searchFilter": f"tags.{CURRENT} = 'true'"}
+            client.set_experiment_tag(number, "mlflow.sharedViewState.tstbt", json.dumps(view))
+            query = _VIEW | {"viewStateShareKey": "tstbt"}
             found[title] = f"{address}/#/experiments/{number}/runs?{urlencode(query)}"
             if not suffix and len(runs) > 1:
                 compared = {"runs": json.dumps([run.info.run_id for run in runs]), "experiments": json.dumps([number])}

@@ -23,10 +23,15 @@ class Bleu(SurfaceMetric):
 
     @staticmethod
     def corpus(sums: np.ndarray) -> np.ndarray:
-        """sacreBLEU's formula, with its exponential smoothing, for thousands of resamples at once."""
-        length, reference_length, matches, totals = sums[..., 0], sums[..., 1], sums[..., 2:6], sums[..., 6:10]
-        unmatched = matches == 0
+        return np.where((sums[..., 6:10] == 0).any(-1), 0, Bleu.segments(sums))
+
+    @classmethod
+    def segments(cls, statistics: np.ndarray) -> np.ndarray:
+        """sacreBLEU's formula, with exponential smoothing, over the orders that the output is long enough for."""
+        length, reference_length = statistics[..., 0], statistics[..., 1]
+        matches, totals = statistics[..., 2:6], statistics[..., 6:10]
+        unmatched, possible = matches == 0, totals > 0
         smoothed = np.where(unmatched, 0.5 ** np.cumsum(unmatched, -1), matches)
+        precision = (np.log(smoothed / np.maximum(totals, 1)) * possible).sum(-1) / np.maximum(possible.sum(-1), 1)
         brevity = np.minimum(0, 1 - reference_length / np.maximum(length, 1))
-        score = 100 * np.exp(brevity + np.log(smoothed / np.maximum(totals, 1)).mean(-1))
-        return np.where((totals == 0).any(-1) | unmatched.all(-1), 0, score)
+        return np.where(unmatched.all(-1), 0, 100 * np.exp(brevity + precision))

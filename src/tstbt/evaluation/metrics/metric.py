@@ -37,6 +37,11 @@ class Metric(ABC):
     def corpus(sums: np.ndarray) -> np.ndarray:
         """Scores from summed statistics, which lie along the last axis. Higher is better."""
 
+    @classmethod
+    def segments(cls, statistics: np.ndarray) -> np.ndarray:
+        """The score of each segment alone."""
+        return cls.corpus(statistics)
+
     @abstractmethod
     def signature(self, references: int | None) -> str:
         """`references` is None when their number varies."""
