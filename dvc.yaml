@@ -384,6 +384,8 @@ stages:
     deps:
       - artifacts/specs/calibrate-tst-faithful.json
       - artifacts/models/tst-faithful-unguarded
+      - artifacts/corpora/mono-source
+      - artifacts/synthetic/round-trip
       - artifacts/models/reverse
       - artifacts/corpora/dev
     outs:

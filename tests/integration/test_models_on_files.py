@@ -4,11 +4,13 @@ import sys
 from collections import Counter
 from itertools import count, islice
 
+import numpy as np
 import pytest
 from projects import Project
 from toys import run
 
 from tstbt import api
+from tstbt.augment import naturalness
 from tstbt.augment.synthesis import decode_shards, synthesise
 from tstbt.config import specs
 from tstbt.config.method import Search
@@ -76,13 +78,14 @@ def test_sampling_is_seeded_resumable_and_independent_of_cores(toy, model, tmp_p
     assert len(set(api.translate(model, [SENTENCE] * 20, sampling=True))) > 5
 
 
-def test_augment_keeps_the_human_side_and_tags_after_restyling(model, tmp_path):
+def test_augment_keeps_the_human_side_and_tags_after_restyling(toy, model, tmp_path):
     refusing = relabelled(model, tmp_path / "tst", source_language="de", min_similarity=101)
+    np.save(refusing / naturalness.FILE, naturalness.learn(toy.lines("bitext", "target"), []))
     lines, counts = ["The  man saw a 🦊.", "", SENTENCE], Counter()
     pairs = list(api.augment(model, lines, tst=refusing, variant="tagged", counts=counts))
     assert [target for _, target in pairs] == ["The man saw a 🦊.", "", SENTENCE]
     assert [source for source, _ in pairs] == [line and f"<T> {line}" for line in api.translate(model, lines)]
-    assert (counts["rewritten"], counts["refused"]) == (0, 2)
+    assert counts["rewritten"] == 0 < counts["refused"]
     assert "<BLANK>" in " ".join(source for source, _ in api.augment(model, [SENTENCE] * 30, variant="noised"))
 
 

@@ -42,6 +42,8 @@ def shrunk(preset, folder, stand_ins):
         for role, code in zip(("mono_source", "mono_target"), codes, strict=True):
             if role in holder:
                 holder[role] = small_files(folder, role, [code])
+    if preset == "biomedical-deen":
+        params["systems"]["faithful"] = params["systems"]["beam-med+tst-med"] | {"tst": "faithful"}
     params["training"] |= TINY
     params["helpers"]["tst"]["training"].pop("architecture", None)
     params["decoding"] = {"beam": 1, "rewrite_beam": 1, "test_beam": 1}

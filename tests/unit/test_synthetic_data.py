@@ -2,15 +2,19 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from toys import run
+from toys import EN_DE, run
 
-from tstbt.augment.faithful import REFUSE_ALL, choose_threshold
+from tstbt.augment import naturalness
+from tstbt.augment.faithful import choose_threshold
 from tstbt.augment.noise import add_noise
 from tstbt.augment.noises import strengths
+from tstbt.augment.rewriting import accept, offers
 from tstbt.augment.round_trip import select_round_trips
 from tstbt.augment.text_noise import noise_lines
 from tstbt.config import specs
 from tstbt.corpus.binarised import Binarised
+from tstbt.corpus.held_out import HeldOut
+from tstbt.corpus.segment import Segment
 from tstbt.corpus.subwords import EOS, FILLER, PAD, TAG, UNK, load_subwords
 from tstbt.errors import SettingsError
 from tstbt.files import write_lines
@@ -118,10 +122,19 @@ def test_the_least_similar_round_trips_are_dropped(tmp_path):
     assert sorted([*np.load(out / "train.npy"), *np.load(out / "dev.npy")]) == sorted(set(range(20)) - {3, 11})
 
 
-def test_the_guard_admits_close_rewrites_and_refuses_a_dropped_clause():
+def test_the_guard_takes_natural_close_rewrites_and_refuses_a_dropped_clause(tmp_path):
+    natural, machine = (
+        ["the kid bought a bike", "a woman sings"] * 5,
+        ["the child bought a bike", "a woman sings while"] * 5,
+    )
+    np.save(tmp_path / naturalness.FILE, naturalness.learn(natural, machine))
     humans = ["the kid bought a bike at the market", "a woman sings while a man plays the drums"]
-    inputs = ["the child bought a bike at the market", humans[1]]
-    threshold, trials = choose_threshold(inputs, [humans[0], "a woman sings"], humans, max_loss=0.5)
-    chosen = next(trial for trial in trials if trial["min_similarity"] == threshold)
-    assert (chosen["rewritten"], chosen["chrf"]) == (0.5, 100)
-    assert choose_threshold([humans[0] * 9], [humans[0] * 9 + " x"], [humans[0] * 9], max_loss=0)[0] == REFUSE_ALL
+    lines = ["the child bought a bike at the market", humans[1]]
+    offered = offers(tmp_path, lines, [[lines[0], "the child bought a bike at a market", humans[0]], ["a woman sings"]])
+    assert [[offer.text for offer in own] for own in offered] == [[humans[0]], ["a woman sings"]]
+
+    def threshold(*references):
+        return choose_threshold(lines, offered, HeldOut([Segment("", (one,)) for one in references], EN_DE), 0.5)[0]
+
+    assert accept(lines, offered, threshold(*humans)) == humans
+    assert accept(lines, offered, threshold(*lines)) == lines

@@ -178,6 +178,8 @@ class CalibrateSpec(Spec):
     function = "tstbt.augment.faithful:calibrate"
     heavy = uses_gpu = True
     model: Path
+    natural: Side
+    round_trip: Side
     reverse: Path
     dev: Path
     search: Search

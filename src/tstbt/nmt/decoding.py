@@ -33,8 +33,14 @@ Advance = Callable[[int], Any]
 
 @dataclass
 class Decoded:
-    lines: list[str]
+    """For each line its best output; from a model with a guard, the whole beam."""
+
+    candidates: list[list[str]]
     counts: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def lines(self) -> list[str]:
+        return [texts[0] for texts in self.candidates]
 
 
 def _load_cuda_12() -> None:
@@ -84,9 +90,9 @@ class Translator:
         device = next(self._next_index)
         if not _sampling.acquire(blocking=False):
             request = [str(self.folder), self.search.model_dump(), lines, seed, device]
-            lines, counts = call_in_new_process(_sample_alone, request, self._cancelled)
+            candidates, counts = call_in_new_process(_sample_alone, request, self._cancelled)
             advance(len(lines))
-            return Decoded(lines, Counter(counts))
+            return Decoded(candidates, Counter(counts))
         try:
             return self._sample_here(lines, seed, device, advance)
         finally:
@@ -128,12 +134,13 @@ class Translator:
 
         def collect(batch: list[int], results: list[Any], longest: int) -> None:
             try:
-                outputs = [result.result().hypotheses[0] for result in results]
+                outputs = [result.result().hypotheses for result in results]
             except (RuntimeError, ValueError) as error:
                 raise RunError(f"Decoding with {self.folder} failed: {error}") from None
-            for row, output, text in zip(batch, outputs, self._target.decode(outputs, num_threads=1), strict=True):
-                translations[wanted[row]] = tidy(text.replace("\0", " "))
-                counts["cut_outputs"] += repeats[wanted[row]] * (len(output) >= longest)
+            texts = iter(self._target.decode([one for beam in outputs for one in beam], num_threads=1))
+            for row, beam in zip(batch, outputs, strict=True):
+                translations[wanted[row]] = [tidy(next(texts).replace("\0", " ")) for _ in beam]
+                counts["cut_outputs"] += repeats[wanted[row]] * (len(beam[0]) >= longest)
             advance(len(batch))
 
         running: deque[tuple[list[int], list[Any], int]] = deque()
@@ -145,6 +152,7 @@ class Translator:
                 [pieces[row] for row in batch],
                 asynchronous=True,
                 beam_size=self.search.beam,
+                num_hypotheses=1 if self.manifest.min_similarity is None else self.search.beam,
                 sampling_topk=min(self.search.top_k, len(self._target)) if self.search.sampling else 1,
                 max_input_length=0,
                 max_decoding_length=longest,
@@ -156,7 +164,7 @@ class Translator:
         while running:
             collect(*running.popleft())
         advance(len(lines) - len(wanted))
-        return Decoded([translations.get(key, "") for key in keys], counts)
+        return Decoded([translations.get(key, [""]) for key in keys], counts)
 
     def in_order(self, work: Callable[[Any], Any], shards: Iterable[Any]) -> Iterator[Any]:
         """Run `work`, which calls `translate`, on enough shards at once to keep every worker busy."""
@@ -179,4 +187,4 @@ class Translator:
 
 def _sample_alone(folder: str, search: dict[str, Any], lines: list[str], seed: int, device: int) -> list[Any]:
     decoded = Translator(Path(folder), Search(**search))._sample_here(lines, seed, device, lambda _: None)
-    return [decoded.lines, decoded.counts]
+    return [decoded.candidates, decoded.counts]

@@ -80,12 +80,14 @@ class MethodStages:
             suffixed("forward", domain), "Translate the source text", self.forward, text, "target", search
         )
 
-    def _round_trip_model(self, name: str, domain: str | None, faithful: bool) -> Path:
-        params = self._params
-        there, search = self.forward_translation(domain), params.decoding.synthetic()
-        back = self._synthesise(
+    def _round_trip(self, domain: str | None) -> Side:
+        there, search = self.forward_translation(domain), self._params.decoding.synthetic()
+        return self._synthesise(
             suffixed("round-trip", domain), "Translate back again", self.reverse, there, "source", search
         )
+
+    def _round_trip_model(self, name: str, domain: str | None, faithful: bool) -> Path:
+        params, back = self._params, self._round_trip(domain)
         share = params.transfer.faithful_drop_least_similar if faithful else params.transfer.drop_least_similar
         selection = specs.RoundTripFilterSpec(
             natural=self._data.mono("source", domain), round_trip=back, drop_least_similar=share, seed=params.seed
@@ -104,6 +106,8 @@ class MethodStages:
         name, decoding = suffixed("tst-faithful", domain), self._params.decoding
         spec = specs.CalibrateSpec(
             model=self._round_trip_model(f"{name}-unguarded", domain, faithful=True),
+            natural=self._data.mono("source", domain),
+            round_trip=self._round_trip(domain),
             reverse=self.reverse,
             dev=self._data.dev,
             search=decoding.synthetic(),
