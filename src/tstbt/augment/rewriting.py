@@ -41,7 +41,7 @@ def accept(lines: list[str], offered: list[list[Offer]], min_similarity: float) 
 def apply_model(
     translator: Translator, lines: list[str], seed: int = 1, shard: int = 0, advance: Advance = lambda _: None
 ) -> Decoded:
-    """Translate or restyle tidy lines. Restyling counts the lines rewritten, and those whose every offer was refused."""
+    """Translate or restyle tidy lines. Restyling counts lines rewritten, and lines with every offer refused."""
     decoded = translator.translate(lines, seed, shard, advance)
     manifest = translator.manifest
     if manifest.min_similarity is not None:

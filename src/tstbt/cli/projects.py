@@ -43,3 +43,11 @@ def init(
     plan = project.create(folder, text)
     click.echo(f"{folder / 'params.yaml'} describes {len(plan.params.systems)} systems. Next:")
     click.echo(f"  cd {shlex.quote(str(folder))}\n  tstbt check\n  dvc repro")
+
+
+@click.command()
+def settings() -> None:
+    """Describe every key of params.yaml."""
+    from tstbt.config.reference import settings_page
+
+    click.echo(settings_page())

@@ -1,6 +1,7 @@
 """The plan stage: from params.yaml to dvc.yaml and one resolved spec for each stage."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -40,9 +41,10 @@ class Plan:
     def _refuse_shared_name(self) -> None:
         """A copied experiment that kept its name would overwrite the other's report."""
         root = checkout_root()
-        for other in (root / DVC_FILE, *root.glob(f"pipelines/*/{DVC_FILE}")):
-            theirs = f"- {(reports_folder(other.parent, root) / self.params.name).as_posix()}:\n"
-            if other.is_file() and other.parent != Path.cwd().resolve() and theirs in other.read_text("utf-8"):
+        same_name = re.compile(rf"""^name: *["']?{re.escape(self.params.name)}["']?\s*(#|$)""", re.MULTILINE)
+        for other in (root / PARAMS, *root.glob(f"pipelines/*/{PARAMS}")):
+            is_experiment = other.with_name(DVC_FILE.name).exists() and other.parent != Path.cwd().resolve()
+            if is_experiment and other.exists() and same_name.search(other.read_text("utf-8-sig")):
                 raise SettingsError(f"name: '{self.params.name}' is taken by the experiment in {other.parent}.")
 
     def outside_inputs(self) -> list[Path]:

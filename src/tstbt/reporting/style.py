@@ -43,7 +43,7 @@ def _transfer_table(style: dict[str, Any], data: str, analysis: Analysis, users:
     )
     for name, row in style["transfer"][data].items():
         if "guard" in row:
-            caption += f" {name} keeps the most natural rewrite whose chrF against its input is at least {row['guard']:g}, chosen on dev."
+            caption += f" {name} keeps a rewrite at chrF {row['guard']:g} or more to its input, chosen on dev."
             caption += " Its loss here is therefore within the limit by construction." * (data == "dev")
     return Table(f"transfer-{data}", caption, header, rows)
 
