@@ -28,10 +28,30 @@ MOMENTS = [
 ]
 
 
+_started = []
+
+
 def start(project, *command):
-    return subprocess.Popen(
-        command, cwd=project.folder, start_new_session=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    process = subprocess.Popen(
+        command,
+        cwd=project.folder,
+        start_new_session=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        # A test run in the background inherits an ignored Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
+    _started.append(process)
+    return process
+
+
+@pytest.fixture(autouse=True)
+def _end_what_a_failed_test_left_running():
+    yield
+    while _started:
+        if (process := _started.pop()).poll() is None:
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 def wait_for(process, folder, pattern):

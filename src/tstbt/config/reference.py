@@ -12,8 +12,9 @@ from tstbt.config.params import Params
 
 _INTRODUCTION = """# Settings
 
-Every key of `params.yaml`, as printed by `tstbt settings`. The file is YAML 1.2, paths are relative to it, and an unknown
-key is an error. A system's or helper's `training` and `mix` take the keys of [Training](#training) and [Mix](#mix).
+Every key of `params.yaml`, as printed by `tstbt settings`. The file is YAML 1.2, paths are relative to it, and an
+unknown key is an error. A system's or helper's `training` and `mix` take the keys of
+[Training](#training) and [Mix](#mix).
 """
 
 

@@ -1,48 +1,25 @@
 """`tstbt run`: independent stages at once. Each goes through `dvc repro`, so dvc.lock stays DVC's own work."""
 
-import json
-import os
 import signal
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 import psutil
 from filelock import FileLock, Timeout
-from ruamel.yaml import YAML
 
 from tstbt import hardware, progress
 from tstbt.config import specs
 from tstbt.config.base import unknown_name
 from tstbt.errors import RunError
-from tstbt.files import replacing
 from tstbt.pipeline import layout
+from tstbt.pipeline.dvc_access import dvc_command, dvc_status, environment, tidy_lock_file
 from tstbt.pipeline.plan import Plan
 from tstbt.pipeline.stages import Stage
 
-LOCK_FILE = Path("dvc.lock")
 _SLURM_JOBS = 16
-
-
-def dvc_command(*arguments: str) -> list[str]:
-    return [sys.executable, "-m", "dvc", "--wait-for-lock", *arguments]
-
-
-def environment() -> dict[str, str]:
-    """DVC finds `tstbt` on the path even if the virtual environment is not active."""
-    return os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"}
-
-
-def dvc_status() -> dict[str, list[object]]:
-    """Why each stale stage of this experiment is stale."""
-    result = subprocess.run(dvc_command("status", "--json", "dvc.yaml"), capture_output=True, text=True, check=False)
-    if result.returncode:
-        raise RunError(f"dvc status failed: {result.stderr.strip()}")
-    return {name.rpartition(":")[2]: reasons for name, reasons in json.loads(result.stdout).items()}
 
 
 def dependencies(plan: Plan) -> dict[str, set[str]]:
@@ -129,22 +106,6 @@ class _Pool:
             one.process.wait()
 
 
-def _tidy_lock_file(order: list[str]) -> None:
-    """Stages finish in any order; the file should not show it, nor keep stages that are gone."""
-    if not LOCK_FILE.exists():
-        return
-    from dvc.repo import Repo
-    from dvc.utils.serialize import dump_yaml
-
-    with Repo(_wait_for_lock=True) as repo, repo.lock:
-        lock = YAML().load(LOCK_FILE)
-        wanted = [name for name in order if name in lock["stages"]]
-        if list(lock["stages"]) != wanted:
-            lock["stages"] = {name: lock["stages"][name] for name in wanted}
-            with replacing(LOCK_FILE) as partial:
-                dump_yaml(partial, lock)
-
-
 @contextmanager
 def _only_run() -> Iterator[None]:
     try:
@@ -203,6 +164,6 @@ def run(jobs: int | None, targets: list[str] | None = None) -> None:
         stale = set(dvc_status()) & set(needs)
         waiting = with_descendants(stale, needs) & _with_ancestors(set(targets or needs), needs)
         failed = _run_stages(plan, waiting, jobs or _default_jobs(plan))
-        _tidy_lock_file(["plan", *needs])
+        tidy_lock_file(["plan", *needs])
     if failed:
         raise RunError(f"Failed: {', '.join(failed)}. Finished stages are kept, and the next run resumes the rest.")

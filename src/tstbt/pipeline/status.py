@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from tstbt.files import read_json
 from tstbt.nmt.model_folder import CURVE
 from tstbt.pipeline import layout
+from tstbt.pipeline.dvc_access import dvc_status
 from tstbt.pipeline.plan import DVC_FILE, Plan, spec_text
-from tstbt.pipeline.scheduler import dependencies, dvc_status
+from tstbt.pipeline.scheduler import dependencies
 from tstbt.pipeline.scratch import Scratch, scratches
 from tstbt.pipeline.stages import Stage
 
