@@ -1,5 +1,6 @@
 """Commands that plan and run an experiment."""
 
+import os
 import signal
 from collections import Counter
 from contextlib import suppress
@@ -51,6 +52,8 @@ def stage(name: str) -> None:
     from tstbt.pipeline.worker import run_stage
 
     run_stage(name)
+    # Everything is on disk, and taking torch apart would cost each stage another half second.
+    os._exit(0)
 
 
 @click.command()

@@ -59,6 +59,7 @@ def save_state(trainer: Any, history: History, folder: Path) -> None:
     state = {
         "model": trainer.get_model().state_dict(),
         "optimizer": trainer.optimizer.state_dict(),
+        "kind": type(trainer.optimizer).__name__,
         "masters": [master.data for master in _master_weights(trainer)],
         "updates": trainer.get_num_updates(),
         "history": vars(history),
@@ -79,10 +80,9 @@ def resume(trainer: Any, folder: Path) -> History:
             path.unlink(missing_ok=True)
             continue
         torch.nn.Module.load_state_dict(trainer.get_model(), state["model"])
-        masters = _master_weights(trainer)
-        if len(masters) == len(state["masters"]):
+        if state["kind"] == type(trainer.optimizer).__name__:
             trainer.optimizer.load_state_dict(state["optimizer"])
-            for master, saved in zip(masters, state["masters"], strict=True):
+            for master, saved in zip(_master_weights(trainer), state["masters"], strict=True):
                 master.data.copy_(saved)
         else:
             progress.say("The training began on another kind of device, so the optimiser starts afresh.")

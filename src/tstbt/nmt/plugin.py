@@ -15,32 +15,12 @@ from fairseq import options
 from fairseq.data import Dictionary
 from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 from fairseq.modules import FairseqDropout, MultiheadAttention
-from fairseq.optim import FairseqOptimizer, register_optimizer
-from fairseq.optim.adam import FairseqAdam, FairseqAdamConfig
 from fairseq.tasks.translation import TranslationTask
 from fairseq.trainer import Trainer
 
 from tstbt.config.specs import TrainSpec
 from tstbt.corpus.subwords import EOS, PAD, UNK, load_subwords, pieces_of
-from tstbt.nmt import cpu
-
-
-@register_optimizer("fused_adam", dataclass=FairseqAdamConfig)
-class FusedAdam(FairseqAdam):
-    """torch's fused kernel, and one call for all gradients where fairseq loops over them."""
-
-    def __init__(self, cfg: Any, params: Any) -> None:
-        FairseqOptimizer.__init__(self, cfg)
-        self._optimizer = torch.optim.AdamW(params, fused=True, **self.optimizer_config)
-
-    def _gradients(self) -> list[torch.Tensor]:
-        return [parameter.grad for parameter in self.params if parameter.grad is not None]
-
-    def multiply_grads(self, factor: float) -> None:
-        torch._foreach_mul_(self._gradients(), factor)
-
-    def clip_grad_norm(self, max_norm: float, aggregate_norm_fn: Any = None) -> torch.Tensor:
-        return torch.nn.utils.get_total_norm(self._gradients(), foreach=True)
+from tstbt.nmt import cpu, fused_adam
 
 
 class CpuTranslationTask(TranslationTask):
@@ -128,7 +108,7 @@ def build_trainer(spec: TrainSpec, crash_folder: str, rank: int = 0, processes: 
     if on_gpu:
         device = ["--ddp-backend=pytorch_ddp", *["--fp16"] * mixed]
     else:
-        device = ["--cpu", "--ddp-backend=legacy_ddp", "--optimizer=fused_adam"]
+        device = ["--cpu", "--ddp-backend=legacy_ddp", f"--optimizer={fused_adam.NAME}"]
     placement = [f"--distributed-world-size={processes}", f"--distributed-rank={rank}", f"--device-id={rank}"]
     cfg = convert_namespace_to_omegaconf(parse_arguments(spec, *device, *placement, f"--save-dir={crash_folder}"))
     dictionary = Dictionary.load(io.StringIO(dictionary_text(spec)))

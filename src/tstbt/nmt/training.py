@@ -81,8 +81,6 @@ def _fit(
     trainer.lr_step_update()
     history = resume(trainer, scratch)
     batches = _endless_batches(mixture, spec, history)
-    # Full collections would walk every object of torch and fairseq, many times a second.
-    gc.freeze()
 
     def is_over() -> bool:
         watched = bool(watcher and history.curve and watcher(history.curve))
@@ -108,7 +106,6 @@ def _fit(
                 save_state(trainer, history, scratch)
                 write_json(scratch / model_folder.CURVE, history.curve)
                 bar.set_postfix(dev_perplexity=perplexity, refresh=False)
-    gc.unfreeze()
     return history, mixture.summary()
 
 

@@ -40,11 +40,12 @@ def dvc_status() -> dict[str, list[Any]]:
     """Why each stale stage of this experiment is stale. `dvc status` itself fails as a whole while any stage runs."""
     from dvc.lock import LockError
 
-    stale = {}
+    stale: dict[str, list[Any]] = {}
     with _locked_repo() as repo:
         for stage in repo.stage.load_all("dvc.yaml"):
             try:
-                stale |= {stage.name: reasons for reasons in stage.status().values()}
+                for reasons in stage.status().values():
+                    stale[stage.name] = reasons
             except LockError:
                 stale[stage.name] = []
     return stale

@@ -1,6 +1,7 @@
 """Running one stage from its spec file. No setting comes from params.yaml, so editing it cannot affect a stage."""
 
 import errno
+import gc
 import importlib
 import re
 import shutil
@@ -48,7 +49,13 @@ class Job:
     @property
     def function(self) -> Callable[..., None]:
         module, _, name = self.spec.function.partition(":")
-        return getattr(importlib.import_module(module), name)
+        # Importing torch makes a million lasting objects, and the collector would walk them again and again.
+        gc.disable()
+        try:
+            return getattr(importlib.import_module(module), name)
+        finally:
+            gc.freeze()
+            gc.enable()
 
     @cached_property
     def key(self) -> str:
