@@ -32,6 +32,17 @@ class Result:
         return f"{self.input}: tstbt {self.ours:.1f} s, peer {self.peer:.1f} s, {self.ratio:.1f}x; {self.quality}"
 
 
+@dataclass(frozen=True)
+class Note:
+    """A result that is not a pair of times."""
+
+    text: str
+    ratio: float
+
+    def __str__(self) -> str:
+        return self.text
+
+
 def timed(folder: Path, *command: object) -> tuple[float, str]:
     """Wall seconds, start-up included, and standard output."""
     variables = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "tests")])}

@@ -5,24 +5,14 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.harness import ROOT, multi30k
+from benchmarks.harness import ROOT, Note, multi30k
 from benchmarks.preparing import prepare_here, tatoeba, write_pairs
 from tstbt.augment.noise import add_noise
 from tstbt.augment.noises import strengths
 from tstbt.config import specs
 from tstbt.nmt.mixture import Mixture
-
-
-@dataclass(frozen=True)
-class Growth:
-    text: str
-    ratio: float
-
-    def __str__(self) -> str:
-        return self.text
 
 
 def _noise(name: str, subwords: str) -> None:
@@ -57,20 +47,20 @@ def _measure(folder: Path, *command: object) -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
-def scale(folder: Path) -> Iterator[Growth]:
+def scale(folder: Path) -> Iterator[Note]:
     artifacts, pairs, totals = multi30k(), tatoeba(), []
     for count in (20_000, 200_000):
         write_pairs(folder, "decode", pairs, count)
         command = ["tstbt", "translate", artifacts / "models/reverse", "decode.target", "--beam=1", "-o", "decoded"]
         seconds, peak = _measure(folder, *command)
-        yield Growth(f"decode {count:,} lines: {seconds:.1f} s, peak {peak:,.0f} MB", 1)
+        yield Note(f"decode {count:,} lines: {seconds:.1f} s, peak {peak:,.0f} MB", 1)
     for count in (1_000_000, 10_000_000):
         write_pairs(folder, str(count), pairs, count)
         totals.append(0.0)
         for step in _STEPS:
             seconds, peak = _measure(folder, sys.executable, "-m", __name__, step, count, artifacts / "subwords")
             totals[-1] += seconds
-            yield Growth(f"{step} {count:,} pairs: {seconds:.1f} s, peak {peak:,.0f} MB", totals[-1] / totals[0])
+            yield Note(f"{step} {count:,} pairs: {seconds:.1f} s, peak {peak:,.0f} MB", totals[-1] / totals[0])
 
 
 if __name__ == "__main__":
