@@ -5,9 +5,20 @@ note: >-
 languages: {source: en, target: de}
 
 systems:
-  bitext: {}
-  beam: {bt: beam}
-  beam+tst: {bt: beam, tst: cascade}
+  bitext: {seeds: [1, 2, 3]}
+  beam: {bt: beam, seeds: [1, 2, 3]}
+  beam+tst-direct: {bt: beam, tst: direct}
+  beam+tst: {bt: beam, tst: cascade, seeds: [1, 2, 3]}
+  beam+tst-faithful: {bt: beam, tst: faithful, seeds: [1, 2, 3]}
+  sampling: {bt: sampling}
+  sampling+tst: {bt: sampling, tst: cascade}
+  noised: {bt: noised}
+  noised+tst: {bt: noised, tst: cascade}
+  tagged: {bt: tagged}
+  tagged+tst: {bt: tagged, tst: cascade}
+  ft: {ft: true}
+  ft+beam: {ft: true, bt: beam}
+  ft+beam+tst: {ft: true, bt: beam, tst: cascade}
 
 training:
   architecture: small
@@ -21,6 +32,15 @@ decoding: {shard_lines: 5000}
 
 evaluation:
   models: {comet: Unbabel/eamt22-cometinho-da, bleurt: lucadiliello/BLEURT-20-D3}
+
+style:
+  classifier:
+    encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+    layers: 4
+    freeze_embeddings: true
+    examples: 4000
+    held_out: 500
+    learning_rate: 2e-4
 
 # Whole conversations are shared out: 60% bitext, 33% monolingual text and 7% dev.
 data:

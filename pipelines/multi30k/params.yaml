@@ -5,11 +5,20 @@ note: >-
 languages: {source: en, target: de}
 
 systems:
-  bitext: {}
-  beam: {bt: beam}
+  bitext: {seeds: [1, 2, 3]}
+  beam: {bt: beam, seeds: [1, 2, 3]}
   beam+tst-direct: {bt: beam, tst: direct}
-  beam+tst: {bt: beam, tst: cascade}
-  beam+tst-faithful: {bt: beam, tst: faithful}
+  beam+tst: {bt: beam, tst: cascade, seeds: [1, 2, 3]}
+  beam+tst-faithful: {bt: beam, tst: faithful, seeds: [1, 2, 3]}
+  sampling: {bt: sampling}
+  sampling+tst: {bt: sampling, tst: cascade}
+  noised: {bt: noised}
+  noised+tst: {bt: noised, tst: cascade}
+  tagged: {bt: tagged}
+  tagged+tst: {bt: tagged, tst: cascade}
+  ft: {ft: true}
+  ft+beam: {ft: true, bt: beam}
+  ft+beam+tst: {ft: true, bt: beam, tst: cascade}
 
 training:
   architecture: small
@@ -32,6 +41,8 @@ style:
     examples: 4000
     held_out: 500
     learning_rate: 2e-4
+
+mix: {ft_ratio: 1}
 
 data:
   vocabulary: 3000
@@ -78,7 +89,7 @@ data:
         url: https://raw.githubusercontent.com/multi30k/dataset/a3d2e0d26b56f3846f66a952536ffed4e401d05a/data/task1/raw/test_2017_mscoco.de.gz
         checksum: sha256:799e4854c25d601cb6cb6be29eabe5667734c61ace2f495e03e429031a0bc338
   mono_target:
-    limit: 15000
+    limit: 10000
     corpora:
       - file:
           url: https://raw.githubusercontent.com/multi30k/dataset/a3d2e0d26b56f3846f66a952536ffed4e401d05a/data/task2/raw/train.1.de.gz
