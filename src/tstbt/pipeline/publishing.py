@@ -1,4 +1,4 @@
-"""The publish stage: the result files as MLflow runs."""
+"""The publish stage: the result files as MLflow runs, and the index of reports."""
 
 import csv
 from pathlib import Path
@@ -9,6 +9,7 @@ from tstbt.files import content_digest, read_json
 from tstbt.nmt.model_folder import CURVE, SUMMARY
 from tstbt.pipeline import layout
 from tstbt.pipeline.scratch import remove_finished
+from tstbt.reporting.index import write_index
 from tstbt.tracking.runs import HELPERS, SWEEPS, RunView, mirror
 
 
@@ -137,6 +138,7 @@ def _sweep_run(sweep: SweepRef, report: Path) -> RunView:
 def publish(spec: PublishSpec) -> None:
     experiment, project = spec.experiment, layout.project_root()
     remove_finished(layout.scratch_root())
+    write_index(spec.report.parent, project / ".tstbt" / "index.lock")
     provenance = read_json(spec.report / "provenance.json")
     mirror(
         project,

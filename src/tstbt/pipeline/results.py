@@ -86,6 +86,19 @@ def unequal_tuning(spec: ReportSpec, trials: dict[str, int]) -> list[Block]:
     return warnings
 
 
+def _scale(spec: ReportSpec, results: Results, counts: history.Counts) -> str:
+    corpora = [
+        f"{name} {by['kept']:,}" for name, by in counts.items() if "read" in by and name.startswith(("bitext", "mono"))
+    ]
+    tests = [f"{name} {len(test.segments):,}" for name, test in results.tests.items()]
+    shapes = {
+        f"{one.training.layers}+{one.training.layers} layers, {one.training.width} wide" for one in spec.models.values()
+    }
+    facts = {"Lines": ", ".join([*corpora, *tests]), "Models": "; ".join(sorted(shapes))}
+    facts["Systems"] = f"{len(results.systems)}, in {len(results.outputs)} runs"
+    return " ".join(f"{title}: {text}." for title, text in facts.items() if text)
+
+
 def write_report(spec: ReportSpec, space: Workspace) -> None:
     analysis = Analysis(_load_results(spec), spec.statistics)
     pair = f"{spec.languages.source}-{spec.languages.target}"
@@ -124,4 +137,5 @@ def write_report(spec: ReportSpec, space: Workspace) -> None:
         history.provenance_section(provenance["runs"], provenance["tests"]),
     ]
     title = f"{spec.name} ({spec.languages.source} → {spec.languages.target})"
-    report.write_report(analysis, space.out, title, spec.note, spec.generated, sections, unequal_tuning(spec, trials))
+    warnings, scale = unequal_tuning(spec, trials), _scale(spec, analysis.results, counts)
+    report.write_report(analysis, space.out, title, spec.note, spec.generated, sections, warnings, scale)

@@ -52,11 +52,14 @@ def write_report(
     generated: bool = False,
     more: Sequence[Section] = (),
     warnings: Sequence[Block] = (),
+    scale: str = "",
 ) -> None:
     results, lead = analysis.results, analysis.results.lead_metric
     notes = [text for text in (GENERATED_NOTE * generated, note) if text]
     sections = _score_sections(analysis, lead, warnings) if lead else [Section("Scores", _limits(analysis))]
-    document = Document(title, notes, [section for section in (*sections, *more) if section.blocks])
+    document = Document(
+        title, notes + [scale] * bool(scale), [section for section in (*sections, *more) if section.blocks]
+    )
     write_document(document, folder, "Generated text. " * generated)
     exports.write_exports(analysis, folder)
     if lead:
@@ -64,10 +67,13 @@ def write_report(
         write_page(diagnostics.differences(results, lead, title, notes), folder / "differences.html")
     overview = {
         "title": title,
+        "notes": notes,
+        "scale": scale,
         "generated": generated,
         "headline": analysis.headline,
         "lead_metric": lead,
-        "not_computed": results.missing,
+        "not_computed": {label(metric): why for metric, why in results.missing.items()},
+        "basis": score_tables.verdict_basis(analysis, lead) if lead else "",
         "verdicts": [asdict(verdict) for verdict in judge(analysis, lead)] if lead else [],
     }
     write_json(folder / "overview.json", overview)

@@ -19,6 +19,19 @@ def system_cell(analysis: Analysis, system: System) -> Cell:
     return Cell(system.name, indent=depth or int(system.ft))
 
 
+def verdict_basis(analysis: Analysis, lead: str) -> str:
+    covers = (
+        "the sample of test segments and the systems' seeds, but not the one run of each helper model"
+        if analysis.has_seed_spread
+        else "only the sample of test segments: with one seed, another training run could come out otherwise"
+    )
+    return (
+        f"Judged by {label(lead)} on {analysis.headline}. The intervals hold together at "
+        f"{1 - analysis.settings.alpha:.0%}, and cover {covers}. A loss under {analysis.settings.harm_margin:g} "
+        "that cannot be told from zero does not count as hurting."
+    )
+
+
 def verdict_table(analysis: Analysis, lead: str) -> Table:
     others = {metric: judge(analysis, metric) for metric in analysis.results.scored if metric != lead}
     rows = [
@@ -30,18 +43,8 @@ def verdict_table(analysis: Analysis, lead: str) -> Table:
         ]
         for row, verdict in enumerate(judge(analysis, lead))
     ]
-    covers = (
-        "the sample of test segments and the systems' seeds, but not the one run of each helper model"
-        if analysis.has_seed_spread
-        else "only the sample of test segments: with one seed, another training run could come out otherwise"
-    )
-    caption = (
-        f"Judged by {label(lead)} on {analysis.headline}. The intervals hold together at "
-        f"{1 - analysis.settings.alpha:.0%}, and cover {covers}. A loss under {analysis.settings.harm_margin:g} "
-        "that cannot be told from zero does not count as hurting."
-    )
     header = ["Claim", "Verdict", f"Evidence ({label(lead)})", *(f"By {label(metric)}" for metric in others)]
-    return Table("verdict", caption, header, rows, labels=len(header))
+    return Table("verdict", verdict_basis(analysis, lead), header, rows, labels=len(header))
 
 
 def _score_cell(analysis: Analysis, column: Column, system: System) -> Cell | None:

@@ -1,0 +1,37 @@
+"""reports/README.md: the verdicts of every experiment on one page."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from filelock import FileLock
+
+from tstbt.files import read_json, write_text
+from tstbt.reporting import markdown
+from tstbt.reporting.document import Cell, Table
+
+HEADER = "<!-- Generated from each report's overview.json. Delete this line to keep your own text here. -->\n"
+
+
+def _entry(folder: str, overview: dict[str, Any]) -> list[str]:
+    rows = [[one["claim"], Cell(one["outcome"], bold=True), one["evidence"]] for one in overview["verdicts"]]
+    missing = ", ".join(overview["not_computed"])
+    return [
+        f"## [{markdown.escape(overview['title'])}]({quote(folder)}/report.md)",
+        *(f"> {markdown.escape(note)}" for note in overview["notes"]),
+        markdown.escape(overview["scale"]),
+        markdown.table(Table("verdict", "", ["Claim", "Verdict", "Evidence"], rows, labels=3)) if rows else "",
+        markdown.escape(overview["basis"] + f" Not computed: {missing}." * bool(missing)),
+    ]
+
+
+def write_index(reports: Path, lock: Path) -> None:
+    """Real text comes before generated text. A README that someone wrote is left alone."""
+    index = reports / "README.md"
+    with FileLock(lock):
+        if index.exists() and index.read_bytes().splitlines()[:1] != HEADER.encode().splitlines():
+            return
+        overviews = {path.parent.name: read_json(path) for path in reports.glob("*/overview.json")}
+        order = sorted(overviews, key=lambda name: (overviews[name]["generated"], name))
+        parts = ["# Reports", *(part for name in order for part in _entry(name, overviews[name]) if part)]
+        write_text(index, HEADER + "\n" + "\n\n".join(parts) + "\n")
