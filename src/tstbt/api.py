@@ -12,7 +12,7 @@ from tstbt.augment.noises import strengths
 from tstbt.augment.rewriting import apply_model
 from tstbt.augment.text_noise import noise_lines
 from tstbt.config.base import unknown_name
-from tstbt.config.method import Search
+from tstbt.config.method import REWRITE_BEAM, Search
 from tstbt.corpus.segment import is_language
 from tstbt.corpus.text import blocks, tidy
 from tstbt.errors import ModelError, SettingsError
@@ -65,7 +65,7 @@ def restyle(
     model: Model,
     lines: Iterable[str],
     *,
-    beam: int = 5,
+    beam: int = REWRITE_BEAM,
     exact: bool = False,
     buffer_lines: int = _BUFFER_LINES,
     counts: Counter[str] | None = None,
@@ -86,7 +86,7 @@ def augment(
     tst: Model | None = None,
     variant: str = "beam",
     beam: int = 5,
-    rewrite_beam: int = 5,
+    rewrite_beam: int = REWRITE_BEAM,
     seed: int = 1,
     buffer_lines: int = _BUFFER_LINES,
     counts: Counter[str] | None = None,

@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from toys import run, workspace
 from tstbt.config.method import Search, Training
 from tstbt.corpus.subwords import load_subwords
 from tstbt.errors import ModelError
-from tstbt.files import content_digest, read_json
+from tstbt.files import content_digest, read_json, write_lines
 from tstbt.nmt import plugin
 from tstbt.nmt.checkpoints import load_tensors
 from tstbt.nmt.decoding import Translator
@@ -29,6 +30,19 @@ def test_a_tiny_model_learns(toy, model):
     best = min(curve, key=lambda point: point["dev_perplexity"])
     assert best["dev_perplexity"] < curve[0]["dev_perplexity"] / 2
     assert read_json(model / "training.json")["chosen_updates"] == [best["update"]]
+
+
+def test_the_fast_search_keeps_to_the_pieces_of_the_training_targets(toy, model, tmp_path):
+    subwords = load_subwords(model)
+    taught = {piece for line in subwords.encode(toy.lines("bitext", "target"), out_type=str) for piece in line}
+    assert set((model / "vmap.txt").read_text("utf-8").split()) == taught
+    narrowed = shutil.copytree(model, tmp_path / "narrowed")
+    write_lines(narrowed / "vmap.txt", ["\t."])
+    fast, exact = (
+        "".join(Translator(narrowed, Search(quantised=quantised)).translate(toy.lines("dev", "source")).lines)
+        for quantised in (True, False)
+    )
+    assert set(fast) == {"."} < set(exact)
 
 
 def test_float32_output_matches_fairseq(toy, model):

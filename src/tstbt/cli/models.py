@@ -4,6 +4,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from tstbt.cli.options import EXISTING, FILE, NEW, POSITIVE, encoding_option, la
 from tstbt.errors import ModelError
 
 _beam = click.option("--beam", type=POSITIVE, default=5, show_default=True)
+_rewrite_beam = partial(click.option, type=POSITIVE, default=2, show_default=True, help="Faithful TST uses at least 5.")
 _seed = click.option("--seed", type=click.IntRange(min=0), default=1, show_default=True)
 _exact = click.option("--exact", is_flag=True, help="Decode in float32, as test sets are, not in int8 or fp16.")
 
@@ -71,7 +73,7 @@ def translate(model: Path, text: str, output: Path | None, encoding: str, **opti
 @click.command()
 @click.argument("model", type=EXISTING)
 @_streaming
-@_beam
+@_rewrite_beam("--beam")
 @_exact
 def restyle(model: Path, text: str, output: Path | None, encoding: str, **options: Any) -> None:
     """Rewrite translated text in a natural style, line for line."""
@@ -89,7 +91,7 @@ def restyle(model: Path, text: str, output: Path | None, encoding: str, **option
     "--variant", type=click.Choice(["beam", "sampling", "noised", "tagged"]), default="beam", show_default=True
 )
 @_beam
-@click.option("--rewrite-beam", type=POSITIVE, default=5, show_default=True)
+@_rewrite_beam("--rewrite-beam")
 @_seed
 def augment(reverse: Path, text: str, output: Path | None, encoding: str, **options: Any) -> None:
     """Turn monolingual target text into tab-separated TST BT pairs, for any toolkit."""

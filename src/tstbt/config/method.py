@@ -6,6 +6,8 @@ from pydantic import Field, model_validator
 
 from tstbt.config.base import Count, Settings, unknown_name
 
+# A rewrite mostly copies, so a wider beam finds little more.
+REWRITE_BEAM = 2
 _PAPER = {
     "layers": 6,
     "pre_norm": False,
@@ -92,10 +94,12 @@ class Search(Settings):
 
 class Decoding(Settings):
     beam: Count = Field(5, description="Beam for synthetic data.")
-    rewrite_beam: Count = Field(5, description="Beam for style transfer.")
+    rewrite_beam: Count = Field(REWRITE_BEAM, description="Beam for style transfer. Faithful TST uses at least 5.")
     test_beam: Count = Field(5, description="Beam for test sets, which are always decoded in float32.")
     top_k: int = Field(0, ge=0, description="Sample among this many pieces; 0 is the full distribution.")
-    quantised: bool = Field(True, description="Decode synthetic data in int8 on a CPU and fp16 on a GPU.")
+    quantised: bool = Field(
+        True, description="Synthetic data in int8 (CPU) or fp16 (GPU), searching only pieces seen in training targets."
+    )
     shard_lines: Count = Field(50_000, description="Lines in one resumable, separately seeded shard.")
 
     def synthetic(self, *, sampling: bool = False, rewrite: bool = False) -> Search:

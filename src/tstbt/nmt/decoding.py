@@ -1,6 +1,7 @@
 """Text in, text out, through CTranslate2. This module never imports torch."""
 
 import ctypes
+import os
 import threading
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
@@ -14,6 +15,7 @@ from unicodedata import normalize
 
 import ctranslate2
 import numpy as np
+from numpy.core._multiarray_umath import __cpu_features__  # type: ignore[import-not-found]
 from sentencepiece import SentencePieceProcessor
 
 from tstbt import hardware
@@ -25,7 +27,9 @@ from tstbt.nmt.model_folder import TARGET_SUBWORDS, Manifest
 from tstbt.processes import call_in_new_process
 
 # Source pieces times beam, in one batch.
-_BATCH_PIECES = {"cpu": 4096, "cuda": 32768}
+_BATCH_PIECES = {"cpu": 2560, "cuda": 32768}
+# The guard of faithful TST needs candidates to choose from.
+_GUARDED_BEAM = 5
 # CTranslate2 has one seed for the whole process, so a process samples one shard at a time.
 _sampling = threading.Lock()
 Advance = Callable[[int], Any]
@@ -57,6 +61,8 @@ class Translator:
 
     def __init__(self, folder: Path, search: Search) -> None:
         self.folder, self.search, self.manifest = folder, search, Manifest.load(folder)
+        if self.manifest.min_similarity is not None and not search.sampling:
+            self.search = search.model_copy(update={"beam": max(search.beam, _GUARDED_BEAM)})
         self._source = self._target = load_subwords(folder)
         if (folder / TARGET_SUBWORDS).exists():
             self._target = SentencePieceProcessor(model_file=str(folder / TARGET_SUBWORDS))
@@ -65,6 +71,9 @@ class Translator:
         self._device, self._workers = ("cuda", gpus) if gpus else ("cpu", hardware.cores())
         if gpus:
             _load_cuda_12()
+        elif __cpu_features__.get("AVX512_SKX"):
+            # CTranslate2 has these kernels, but uses them only when asked.
+            os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
         indices = list(range(gpus)) or [0]
         self._next_index = cycle(indices)
         self._shared = None if search.sampling else self._engine(indices, 1 if gpus else self._workers)
@@ -157,6 +166,7 @@ class Translator:
                 max_input_length=0,
                 max_decoding_length=longest,
                 disable_unk=True,
+                use_vmap=self.search.quantised and not self.search.sampling,
             )
             running.append((batch, results, longest))
             if len(running) > 2 * self._workers:

@@ -13,6 +13,8 @@ MANIFEST = "tstbt.json"
 WEIGHTS = "checkpoint.pt"
 DICTIONARY = "dict.txt"
 TARGET_SUBWORDS = "target.model"
+# The name and layout of a vocabulary map in CTranslate2.
+SHORTLIST = "vmap.txt"
 CURVE = "curve.json"
 SUMMARY = "training.json"
 

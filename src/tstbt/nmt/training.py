@@ -19,6 +19,7 @@ from tstbt.files import link, write_json, write_text
 from tstbt.nmt import cpu, export, model_folder, plugin, ranks
 from tstbt.nmt.checkpoints import History, load_tensors, resume, save_state, snapshot
 from tstbt.nmt.mixture import Mixture
+from tstbt.nmt.shortlist import write_shortlist
 
 Curve = list[dict[str, float]]
 # Sees the curve after each validation. True ends the training early.
@@ -129,6 +130,7 @@ def train(spec: TrainSpec, space: Workspace, watcher: Watcher | None = None, pro
     )
     write_text(dictionary, plugin.dictionary_text(spec))
     export.convert(checkpoint, dictionary, dictionary, space.out)
+    write_shortlist(spec, space.out)
     link(spec.subwords / subwords.MODEL, space.out / subwords.MODEL)
     model_folder.Manifest(source_language=spec.source_language, target_language=spec.target_language).save(space.out)
     write_json(space.out / model_folder.CURVE, history.curve)
