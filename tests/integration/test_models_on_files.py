@@ -102,7 +102,7 @@ def test_a_converted_opus_mt_folder_plugs_in(toy, model, tmp_path):
     """transformers' converter leaves closing the source to the caller, and keeps one subword model for each side."""
     folder = tmp_path / "opus"
     folder.mkdir()
-    for name in ("model.bin", "shared_vocabulary.json"):
+    for name in ("model.bin", "shared_vocabulary.json", "vmap.txt"):
         shutil.copy(model / name, folder)
     for name in ("source.spm", "target.spm"):
         shutil.copy(model / "sentencepiece.model", folder / name)

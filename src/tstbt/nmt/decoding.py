@@ -15,7 +15,7 @@ from unicodedata import normalize
 
 import ctranslate2
 import numpy as np
-from numpy.core._multiarray_umath import __cpu_features__  # type: ignore[import-not-found]
+from numpy.core._multiarray_umath import __cpu_features__
 from sentencepiece import SentencePieceProcessor
 
 from tstbt import hardware

@@ -59,8 +59,11 @@ def _update(trainer: Any, samples: list[dict[str, Any]]) -> float | None:
         log = trainer.train_step(samples, raise_oom=True)
     except torch.OutOfMemoryError:
         raise RunError("Out of GPU memory. Halve `batch_tokens` and double `batches_per_update`.") from None
-    except FloatingPointError:
-        raise ModelError("Training diverged. Lower `learning_rate` or raise `warmup`.") from None
+    except Exception as error:
+        # fairseq's search for the first NaN, which follows a divergence, can itself fail.
+        if isinstance(error, FloatingPointError) or isinstance(error.__context__, FloatingPointError):
+            raise ModelError("Training diverged. Lower `learning_rate` or raise `warmup`.") from None
+        raise
     return None if log is None else float(log["loss"])
 
 
