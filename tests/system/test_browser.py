@@ -62,5 +62,5 @@ def test_the_html_report_stands_alone(built, page, tmp_path):
     expect(page.locator("#verdict")).to_contain_text("TST helps the original half")
     expect(page.locator("#main tbody tr")).to_have_count(4)
     expect(page.locator(".note").first).to_contain_text("Generated text")
-    expect(page.locator(".note").last).to_contain_text("<b>nnn")
+    expect(page.locator(".note").nth(1)).to_contain_text("<b>nnn")
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 3
