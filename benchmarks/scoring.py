@@ -54,7 +54,7 @@ def surface(folder: Path) -> Iterator[Result]:
         )
 
 
-def _learned(folder: Path, metric: str) -> Iterator[Result]:
+def _learned(folder: Path, metric: str, large: int) -> Iterator[Result]:
     sys.path.append(str(ROOT / "tests"))
     import checkpoints
 
@@ -65,7 +65,7 @@ def _learned(folder: Path, metric: str) -> Iterator[Result]:
         )
     else:
         model = checkpoints.build_bleurt(folder / "model", text, 8000, **_STAND_IN)
-    for segments in (100, 1000):
+    for segments in (100, large):
         names = _write_inputs(folder, segments)
         peer_seconds, output = peer(folder, "learned_metric", metric, model, "source", "reference", *names)
         seconds, _ = timed(
@@ -78,8 +78,8 @@ def _learned(folder: Path, metric: str) -> Iterator[Result]:
 
 
 def comet(folder: Path) -> Iterator[Result]:
-    return _learned(folder, "comet")
+    return _learned(folder, "comet", 3004)
 
 
 def bleurt(folder: Path) -> Iterator[Result]:
-    return _learned(folder, "bleurt")
+    return _learned(folder, "bleurt", 1000)

@@ -1,6 +1,8 @@
 """What this process may use. The scheduler narrows it through the environment."""
 
+import ctypes
 import os
+import platform
 
 CORES_VARIABLE = "TSTBT_CORES"
 TRIAL_WORKERS_VARIABLE = "TSTBT_TRIAL_WORKERS"
@@ -22,3 +24,12 @@ def gpu_names() -> list[str]:
     count = gpus()
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     return visible.split(",")[:count] if visible else [str(number) for number in range(count)]
+
+
+def keep_freed_memory() -> None:
+    if platform.libc_ver()[0] == "glibc":
+        # By default each large activation is mapped and unmapped, and every page of it faults on every step.
+        trim_threshold, mmap_threshold = -1, -3
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(trim_threshold, 1 << 30)
+        mallopt(mmap_threshold, 32 << 20)

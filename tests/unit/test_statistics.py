@@ -38,6 +38,11 @@ def test_scores_and_signatures_are_sacrebleus(rows, language):
         assert scored.signature == str(theirs.get_signature())
 
 
+@given(st.lists(st.sampled_from([*"a5.,- \xa0(", "&quot;", "<skipped>"]), max_size=30).map("".join))
+def test_tokenising_word_by_word_gives_sacrebleus_tokens(line):
+    assert METRICS["bleu"]("de").scorer().tokenizer(line).split() == sacrebleu.BLEU().tokenizer(line).split()
+
+
 def analysis(gains, seed=0, noise=2.0, signatures=("s",), **settings):
     """Invented segment scores. `gains[system]` lists (original, reverse) for each seed."""
     rng = np.random.default_rng(seed)

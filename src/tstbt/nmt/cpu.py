@@ -1,13 +1,13 @@
 """Faster CPU kernels for fairseq's Transformer. They compute the same functions as the ones they replace."""
 
-import ctypes
-import platform
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+
+from tstbt import hardware
 
 _LOSS_ROWS = 512
 
@@ -19,12 +19,7 @@ def has_bf16() -> bool:
 def tune_process(threads: int) -> None:
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
-    if platform.libc_ver()[0] == "glibc":
-        # By default each large activation is mapped and unmapped, and every page of it faults on every update.
-        trim_threshold, mmap_threshold = -1, -3
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(trim_threshold, 1 << 30)
-        mallopt(mmap_threshold, 32 << 20)
+    hardware.keep_freed_memory()
 
 
 def dropout(module: Any, x: Tensor, inplace: bool = False) -> Tensor:

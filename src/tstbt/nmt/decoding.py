@@ -67,6 +67,7 @@ class Translator:
         if (folder / TARGET_SUBWORDS).exists():
             self._target = SentencePieceProcessor(model_file=str(folder / TARGET_SUBWORDS))
         self._limit = self.manifest.max_pieces or MAX_PIECES
+        hardware.keep_freed_memory()
         gpus = hardware.gpus()
         self._device, self._workers = ("cuda", gpus) if gpus else ("cpu", hardware.cores())
         if gpus:

@@ -16,10 +16,15 @@ class Bleu(SurfaceMetric):
         from sacrebleu.metrics import BLEU
 
         try:
-            return BLEU(trg_lang=base_language(self.language))
+            scorer = BLEU(trg_lang=base_language(self.language))
         except RuntimeError as error:
             # The Japanese and Korean tokenisers are extras, and sacreBLEU's message names the one to install.
             raise SettingsError(" ".join(str(error).split())) from None
+        if scorer.tokenizer_signature == "13a":
+            # No rule of 13a looks across a space, and its cache hits far more often on words than on lines.
+            tokenise = scorer.tokenizer
+            scorer.tokenizer = lambda line: " ".join(map(tokenise, line.split()))
+        return scorer
 
     @staticmethod
     def corpus(sums: np.ndarray) -> np.ndarray:

@@ -46,6 +46,7 @@ class LearnedMetric(Metric):
 
         assert self.folder and self.weights
         torch.set_num_threads(hardware.cores())
+        hardware.keep_freed_memory()
         try:
             model = self.load(self.folder)
         except Exception as error:
