@@ -2,6 +2,7 @@ import contextlib
 import shlex
 import shutil
 import sys
+import zipfile
 from importlib.util import find_spec
 
 import pytest
@@ -70,6 +71,16 @@ def test_init_from_ones_own_files_then_check(tmp_path):
     assert "not computed" in output
     assert "already exists" in project.call("tstbt", "init", ".", succeeds=False)
     assert project.call("dvc", "config", "core.analytics").strip() == "false"
+
+
+def test_init_from_an_archive_names_its_members_and_reads_a_plain_one_as_columns(tmp_path):
+    with zipfile.ZipFile(tmp_path / "pairs.zip", "w") as archive:
+        archive.writestr("about.txt", "Not a corpus.")
+        archive.writestr("pairs.txt", "".join(f"one {n}\teins {n}\n" for n in range(900)))
+    command = ["tstbt", "init", "new", "-l", "en-de", "--bitext", "pairs.zip"]
+    assert "about.txt, pairs.txt" in Project(tmp_path).call(*command, succeeds=False)
+    Project(tmp_path).call(*command, "--member", "pairs.txt")
+    assert "Ready" in Project(tmp_path / "new").call("tstbt", "check")
 
 
 def test_check_finds_a_late_misalignment_and_too_little_disk(tmp_path, monkeypatch):

@@ -18,7 +18,9 @@ from tstbt.cli.options import FILE, NEW, languages_option
 @click.option("--mono-target", type=FILE, multiple=True, help="Natural target text, for back-translation.")
 @click.option("--mono-source", type=FILE, multiple=True, help="Natural source text, for TST.")
 @click.option(
-    "--format", "kind", help="Of files with both sides, if their ending does not say: tsv, csv, jsonl, tmx, xml."
+    "--format",
+    "kind",
+    help="Of files with both sides, if their ending does not say: tsv (the default), csv, jsonl, tmx, xml.",
 )
 @click.option("--member", help="The file to read inside the bitext's archive.")
 def init(
@@ -41,7 +43,7 @@ def init(
             folder, languages, {role: list(paths) for role, paths in files.items()}, kind, member
         )
     plan = project.create(folder, text)
-    click.echo(f"{folder / 'params.yaml'} describes {len(plan.params.systems)} systems. Next:")
+    click.echo(f"{folder / 'params.yaml'} lists {', '.join(plan.params.systems)}. Next:")
     click.echo(f"  cd {shlex.quote(str(folder))}\n  tstbt check\n  dvc repro")
 
 

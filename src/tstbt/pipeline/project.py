@@ -10,10 +10,13 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
+from ruamel.yaml import YAML, CommentedMap
 
 from tstbt.config.base import unknown_name
+from tstbt.config.data import File
 from tstbt.config.params import Params, validated
+from tstbt.config.specs import SIDES
+from tstbt.corpus.reading import format_of
 from tstbt.errors import RunError, SettingsError
 from tstbt.files import write_lines, write_text
 from tstbt.pipeline.layout import PARAMS
@@ -50,23 +53,25 @@ def own_data_text(
     def relative(path: Path) -> str:
         return os.path.relpath(path.absolute(), folder.resolve())
 
+    def both_sides(paths: list[Path]) -> dict[str, Any]:
+        inside = member if paths == given["bitext"] else None
+        # One plain file can hold both sides only as columns.
+        plain = format_of(File(path=paths[0], member=inside)) == "text"
+        file = {"path": relative(paths[0]), "member": inside} if inside else relative(paths[0])
+        return {"file": file} | ({"format": kind or "tsv"} if kind or plain else {})
+
     def parallel(role: str) -> dict[str, Any]:
         paths = given[role] or given["bitext"]
         if len(paths) > 2:
             raise SettingsError(
                 f"--{role} takes one file with both sides, or the source file and then the target file."
             )
-        corpus: dict[str, Any] = dict(
-            zip(["file"] if len(paths) == 1 else ["source", "target"], map(relative, paths), strict=True)
-        )
+        corpus = CommentedMap(both_sides(paths) if len(paths) == 1 else zip(SIDES, map(relative, paths), strict=True))
         is_carved = not (given["dev"] and given["test"]) if role == "bitext" else not given[role]
-        if member and paths == given["bitext"] and "file" in corpus:
-            corpus["file"] = {"path": corpus["file"], "member": member}
-        return (
-            corpus
-            | ({"format": kind} if kind and "file" in corpus else {})
-            | ({"share": _SHARES[role]} if is_carved else {})
-        )
+        if is_carved:
+            corpus["share"] = _SHARES[role]
+        corpus.fa.set_flow_style()
+        return corpus
 
     yaml = YAML()
     yaml.width = 1000

@@ -8,6 +8,7 @@ from tstbt.reporting.document import Cell, Table
 from tstbt.reporting.writing import slug
 
 SPLIT_TITLES = {"all": "All", "original": "O", "reverse": "R"}
+_SPLIT_LEGENDS = {"all": "in all", "original": "original (O)", "reverse": "reverse (R)"}
 
 
 def label(metric: str) -> str:
@@ -75,7 +76,7 @@ def score_table(analysis: Analysis, test_set: str) -> Table:
     what = f"Unweighted mean of {in_domain}" if test_set == AVERAGE else test_set
     caption = [
         what + " (out of domain)" * (test_set in results.out_of_domain) + ".",
-        "Segments: " + ", ".join(f"{sizes[split]:,} {split} ({SPLIT_TITLES[split]})" for split in splits) + ".",
+        "Segments: " + ", ".join(f"{sizes[split]:,} {_SPLIT_LEGENDS[split]}" for split in splits) + ".",
         "Bold is best.",
         f"* differs from {results.baseline}" + ", † from its twin without TST" * bool(results.twins),
         f"(p < {analysis.settings.alpha:g} after Holm's correction in each column).",
