@@ -1,6 +1,7 @@
 """The existing ways to do each job, each run as a process of its own."""
 
 import importlib
+import logging
 import os
 import re
 import sys
@@ -17,6 +18,8 @@ def _write(path: str, lines: list[str]) -> None:
 
 def fairseq(command: str, *arguments: str) -> None:
     """Stock fairseq, with only the repairs without which it does not start."""
+    # fairseq's commands log to standard output, unless an earlier import has set up logging.
+    logging.basicConfig(stream=sys.stdout, level=logging.INFO)
     importlib.import_module("tstbt.nmt.repairs")
     sys.argv[1:] = arguments
     importlib.import_module(f"fairseq_cli.{command}").cli_main()

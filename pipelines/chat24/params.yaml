@@ -23,6 +23,7 @@ systems:
 training:
   architecture: small
   dropout: 0.1
+  validate_every: 100
   # Every model trains until two measurements in a row bring less than 2% lower dev perplexity.
   patience: 2
   min_improvement: 0.02
