@@ -2,7 +2,7 @@
 
 import re
 
-from tstbt.reporting.document import Cell, Document, Table
+from tstbt.reporting.document import Block, Cell, Document, Picture, Table
 
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -61,20 +61,29 @@ def table(block: Table, prefix: str = "") -> str:
     return "\n".join(lines) + "\n"
 
 
+def _block(block: Block) -> str:
+    if isinstance(block, Table):
+        return rf"\input{{tables/{block.name}}}"
+    if isinstance(block, Picture):
+        picture = rf"\includegraphics[width=\linewidth,height=9cm,keepaspectratio]{{figures/{block.name}.pdf}}"
+        return rf"\begin{{center}}{picture}\par {escape(block.caption)}\end{{center}}"
+    return f"{escape(block)}\n"
+
+
 def render(document: Document) -> str:
-    """A document that compiles on its own and holds every table."""
+    """A document that compiles on its own and holds every table and figure."""
     lines = [
         r"\documentclass{article}",
         r"\usepackage[margin=2cm]{geometry}",
         r"\usepackage{booktabs,graphicx}",
+        # The tables float in a paper, but here each stays under its heading.
+        r"\makeatletter",
+        r"\renewenvironment{table*}[1][]{\par\noindent\minipage{\linewidth}\def\@captype{table}}{\endminipage\par\bigskip}",
+        r"\makeatother",
         r"\begin{document}",
         rf"\section*{{{escape(document.title)}}}",
         *(f"{escape(note)}\n" for note in document.notes),
     ]
     for section in document.sections:
-        tables = [rf"\input{{tables/{block.name}}}" for block in section.blocks if isinstance(block, Table)]
-        paragraphs = [f"{escape(block)}\n" for block in section.blocks if isinstance(block, str)]
-        lines += [rf"\subsection*{{{escape(section.title)}}}", *paragraphs, *tables, r"\clearpage"] * bool(
-            tables or paragraphs
-        )
+        lines += [rf"\subsection*{{{escape(section.title)}}}", *map(_block, section.blocks)]
     return "\n".join([*lines, r"\end{document}", ""])
