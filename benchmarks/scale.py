@@ -1,13 +1,10 @@
 """How time and peak memory grow with the corpus. There is no peer: the ratio is time at 10M lines over time at 1M."""
 
-import os
-import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import ROOT, Note, multi30k
+from benchmarks.harness import Note, multi30k, timed
 from benchmarks.preparing import prepare_here, tatoeba, write_pairs
 from tstbt.augment.noise import add_noise
 from tstbt.augment.noises import strengths
@@ -35,21 +32,23 @@ def _mix(name: str, _: str) -> None:
 
 
 _STEPS = {"prepare": prepare_here, "noise": _noise, "tag and mix": _mix}
+# A child's peak starts at its parent's, so a small process stands between.
+_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def _measure(folder: Path, *command: object) -> tuple[float, float]:
     """Wall seconds and peak resident megabytes."""
-    start = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), cwd=folder, env=os.environ | {"PYTHONPATH": str(ROOT)})
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command} failed.")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    seconds, output = timed(folder, sys.executable, "-S", "-c", _PEAK, *command)
+    return seconds, int(output.split()[-1]) / 1024
 
 
 def scale(folder: Path) -> Iterator[Note]:
     artifacts, pairs, totals = multi30k(), tatoeba(), []
-    for count in (20_000, 200_000):
+    for count in (20_000, 100_000):
         write_pairs(folder, "decode", pairs, count)
         command = ["tstbt", "translate", artifacts / "models/reverse", "decode.target", "--beam=1", "-o", "decoded"]
         seconds, peak = _measure(folder, *command)

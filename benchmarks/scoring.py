@@ -7,13 +7,13 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import ROOT, Result, lines_of, mirrored, peer, timed
+from benchmarks.harness import CORES, ROOT, Result, lines_of, mirrored, peer, timed
 from tstbt.config.data import Corpus, Languages
 from tstbt.corpus.held_out_reading import read_set
 from tstbt.files import write_lines
 
 _FILES = ["-l", "en-de", "--source=source", "--reference=reference", "--origlang=origins", "--out=report"]
-# The weights are random, which does not change the time.
+# Far smaller than the published models, so start-up and tokenising weigh more than they would there.
 _STAND_IN = {"width": 128, "layers": 4}
 
 
@@ -27,7 +27,7 @@ def _write_inputs(folder: Path, segments: int) -> list[str]:
     files = {name: lines_of(f"wmt17-systems/{name}") for name in names}
     files |= {"source": [one.source for one in test], "reference": [one.targets[0] for one in test]}
     for name, lines in (files | {"origins": [one.origin for one in test]}).items():
-        write_lines(folder / name, lines[:: len(test) // segments])
+        write_lines(folder / name, lines[:: len(test) // segments][:segments])
     return names
 
 
@@ -44,14 +44,12 @@ def surface(folder: Path) -> Iterator[Result]:
     """sacreBLEU tests one split; we test three, and write the whole report."""
     for segments in (300, 3004):
         names = _write_inputs(folder, segments)
-        peer_seconds, output = timed(
-            folder, "sacrebleu", "reference", "-i", *names, "-m", "bleu", "chrf", "--paired-bs", "-f", "json"
-        )
         seconds, _ = timed(folder, "tstbt", "score", *_FILES, "--metrics=bleu,chrf", *names)
-        expected = [system["BLEU"]["score"] for system in json.loads(output)]
-        yield Result(
-            f"16 x {segments:,} segments", seconds, peer_seconds, _largest_gap(_our_scores(folder, "bleu"), expected)
-        )
+        command = ["sacrebleu", "reference", "-i", *names, "-m", "bleu", "chrf", "--paired-bs", "-f", "json"]
+        for jobs in dict.fromkeys((1, CORES)):
+            peer_seconds, output = timed(folder, *command, f"--paired-jobs={jobs}")
+            gap = _largest_gap(_our_scores(folder, "bleu"), [system["BLEU"]["score"] for system in json.loads(output)])
+            yield Result(f"16 x {segments:,} segments, --paired-jobs={jobs}", seconds, peer_seconds, gap)
 
 
 def _learned(folder: Path, metric: str, large: int) -> Iterator[Result]:
@@ -72,9 +70,8 @@ def _learned(folder: Path, metric: str, large: int) -> Iterator[Result]:
             folder, "tstbt", "score", *_FILES, f"--metrics={metric}", f"--model={metric}={model}", *names
         )
         expected = [100 * float(mean) for mean in re.findall(r"^mean (.*)", output, re.MULTILINE)]
-        yield Result(
-            f"16 x {segments:,} segments", seconds, peer_seconds, _largest_gap(_our_scores(folder, metric), expected)
-        )
+        title = f"16 x {segments:,} segments, a model {_STAND_IN['width']} wide with {_STAND_IN['layers']} layers"
+        yield Result(title, seconds, peer_seconds, _largest_gap(_our_scores(folder, metric), expected))
 
 
 def comet(folder: Path) -> Iterator[Result]:

@@ -1,4 +1,4 @@
-"""Time to the same dev perplexity, on the bitext of pipelines/multi30k."""
+"""The same updates on the bitext of pipelines/multi30k, and the dev perplexity that each side reaches with them."""
 
 import json
 import re

@@ -95,12 +95,13 @@ def build_bleurt(folder: Path, lines: list[str], size: int = 500, width: int = 3
 
 
 def comet_predictor(folder: Path) -> Predictor:
-    """COMET's own way."""
+    """COMET's own way, with its cache on as in `comet-score`."""
     from comet import load_from_checkpoint
     from pytorch_lightning.callbacks import EarlyStopping, ModelCheckpoint
 
     with torch.serialization.safe_globals([ModelCheckpoint, EarlyStopping]):
         model = load_from_checkpoint(str(folder / "checkpoints" / "model.ckpt"))
+    model.set_embedding_cache()
 
     def predict(triples: list[tuple[str, str, str]]) -> list[float]:
         samples = [dict(zip(("src", "mt", "ref"), triple, strict=True)) for triple in triples]

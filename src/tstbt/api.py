@@ -12,7 +12,8 @@ from tstbt.augment.noises import strengths
 from tstbt.augment.rewriting import apply_model
 from tstbt.augment.text_noise import noise_lines
 from tstbt.config.base import unknown_name
-from tstbt.config.method import REWRITE_BEAM, Search
+from tstbt.config.method import Search
+from tstbt.config.names import REWRITE_BEAM, VARIANTS
 from tstbt.corpus.segment import is_language
 from tstbt.corpus.text import blocks, tidy
 from tstbt.errors import ModelError, SettingsError
@@ -21,7 +22,6 @@ from tstbt.nmt.model_folder import Manifest
 
 __all__ = ["augment", "restyle", "translate"]
 Model = str | PathLike[str]
-VARIANTS = ["beam", "sampling", "noised", "tagged"]
 _BUFFER_LINES = 5000
 
 
@@ -88,6 +88,7 @@ def augment(
     beam: int = 5,
     rewrite_beam: int = REWRITE_BEAM,
     seed: int = 1,
+    exact: bool = False,
     buffer_lines: int = _BUFFER_LINES,
     counts: Counter[str] | None = None,
 ) -> Iterator[tuple[str, str]]:
@@ -99,10 +100,17 @@ def augment(
         raise ModelError(f"{reverse} writes {written}, but {tst} reads {read}.")
     inputs, targets = tee(line for _, shard in _shards(lines, buffer_lines) for line in shard)
     sources = translate(
-        reverse, inputs, beam=beam, sampling=variant == "sampling", seed=seed, buffer_lines=buffer_lines, counts=counts
+        reverse,
+        inputs,
+        beam=beam,
+        sampling=variant == "sampling",
+        seed=seed,
+        exact=exact,
+        buffer_lines=buffer_lines,
+        counts=counts,
     )
     if tst:
-        sources = restyle(tst, sources, beam=rewrite_beam, buffer_lines=buffer_lines, counts=counts)
+        sources = restyle(tst, sources, beam=rewrite_beam, exact=exact, buffer_lines=buffer_lines, counts=counts)
     if variant == "noised":
         rng = np.random.default_rng(seed)
         sources = (

@@ -17,7 +17,7 @@ from tstbt.files import write_lines
 from tstbt.nmt import installation
 from tstbt.pipeline import checking
 from tstbt.pipeline.plan import Plan
-from tstbt.pipeline.project import create, preset_text
+from tstbt.pipeline.project import create, own_data_text, preset_text
 from tstbt.reporting.paper import printed_figures
 
 
@@ -81,6 +81,22 @@ def test_init_from_an_archive_names_its_members_and_reads_a_plain_one_as_columns
     assert "about.txt, pairs.txt" in Project(tmp_path).call(*command, succeeds=False)
     Project(tmp_path).call(*command, "--member", "pairs.txt")
     assert "Ready" in Project(tmp_path / "new").call("tstbt", "check")
+
+
+def test_init_applies_a_format_only_where_the_ending_names_none(tmp_path):
+    for name, line in (("a.txt", "one,eins"), ("b.tsv", "yes, sir\tja")):
+        write_lines(tmp_path / name, [line])
+    given = {
+        "bitext": [tmp_path / "a.txt"],
+        "test": [tmp_path / "b.tsv"],
+        "dev": [],
+        "mono_target": [],
+        "mono_source": [],
+    }
+    data = YAML(typ="safe").load(own_data_text(tmp_path, {}, given, "csv", None))["data"]
+    assert (data["bitext"]["format"], data["tests"]["test"]) == ("csv", {"file": "b.tsv"})
+    with pytest.raises(SettingsError, match="one side only"):
+        own_data_text(tmp_path, {}, given, None, None)
 
 
 def test_check_finds_a_late_misalignment_and_too_little_disk(tmp_path, monkeypatch):

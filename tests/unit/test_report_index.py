@@ -1,4 +1,4 @@
-from tstbt.files import write_json
+from tstbt.files import write_json, write_text
 from tstbt.reporting.index import write_index
 
 
@@ -8,6 +8,7 @@ def overview(title, generated):
         "title": title,
         "notes": ["<b>a note"],
         "scale": "Lines: bitext 7.",
+        "warnings": ["Tuned unequally."],
         "generated": generated,
         "not_computed": {"COMET": "no weights"},
         "basis": "Judged by BLEU.",
@@ -22,8 +23,16 @@ def test_real_experiments_lead_with_their_verdicts_and_limits(tmp_path):
     first, second = (tmp_path / "README.md").read_text("utf-8").split("\n## ")[1:]
     assert first.startswith("[real](z%20z/report.md)")
     assert second.startswith("[made up](a/report.md)")
-    for text in ("**contradicted**", "Lines: bitext 7.", "Not computed: COMET.", "&lt;b&gt;a note"):
+    for text in ("**contradicted**", "Lines: bitext 7.", "Not computed: COMET.", "Tuned unequally.", "&lt;b&gt;a note"):
         assert text in first
+
+
+def test_a_damaged_overview_is_named_and_costs_no_other(tmp_path, capfd):
+    write_json(tmp_path / "a" / "overview.json", overview("real", generated=False))
+    write_text(tmp_path / "b" / "overview.json", "<<<<<<< a merge conflict")
+    write_index(tmp_path, tmp_path / "lock")
+    assert "[real]" in (tmp_path / "README.md").read_text("utf-8")
+    assert "b/overview.json is damaged" in capfd.readouterr().err
 
 
 def test_a_readme_that_someone_wrote_is_kept(tmp_path):

@@ -11,10 +11,13 @@ from typing import Any
 import click
 
 from tstbt.cli.options import EXISTING, FILE, NEW, POSITIVE, encoding_option, languages_option
+from tstbt.config.names import REWRITE_BEAM, VARIANTS
 from tstbt.errors import ModelError
 
 _beam = click.option("--beam", type=POSITIVE, default=5, show_default=True)
-_rewrite_beam = partial(click.option, type=POSITIVE, default=2, show_default=True, help="Faithful TST uses at least 5.")
+_rewrite_beam = partial(
+    click.option, type=POSITIVE, default=REWRITE_BEAM, show_default=True, help="Faithful TST uses at least 5."
+)
 _seed = click.option("--seed", type=click.IntRange(min=0), default=1, show_default=True)
 _exact = click.option("--exact", is_flag=True, help="Decode in float32, as test sets are, not in int8 or fp16.")
 
@@ -87,12 +90,11 @@ def restyle(model: Path, text: str, output: Path | None, encoding: str, **option
 @click.argument("reverse", type=EXISTING)
 @_streaming
 @click.option("--tst", type=EXISTING, help="A TST model. Without one, the pairs are plain back-translations.")
-@click.option(
-    "--variant", type=click.Choice(["beam", "sampling", "noised", "tagged"]), default="beam", show_default=True
-)
+@click.option("--variant", type=click.Choice(VARIANTS), default="beam", show_default=True)
 @_beam
 @_rewrite_beam("--rewrite-beam")
 @_seed
+@_exact
 def augment(reverse: Path, text: str, output: Path | None, encoding: str, **options: Any) -> None:
     """Turn monolingual target text into tab-separated TST BT pairs, for any toolkit."""
     from tstbt import api

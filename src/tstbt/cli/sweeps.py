@@ -26,8 +26,10 @@ def _chosen(plan: Any, name: str | None, system: str | None) -> list[Any]:
 
 
 def _winner(sweep: Any) -> dict[str, Any]:
+    from tstbt.sweep.points import best_trial
+
     study = read_json(sweep.folder / "study.json")
-    best = next(trial for trial in study["trials"] if trial["number"] == study["best"])
+    best = best_trial(study)
     settings = ", ".join(f"{key} {value}" for key, value in best["point"].items())
     click.echo(
         f"{sweep.system}: the best of {len(study['trials'])} trials has {settings} "

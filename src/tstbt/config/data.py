@@ -1,7 +1,7 @@
 """The `data` section: where text comes from and how it is cleaned."""
 
 import codecs
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -48,10 +48,6 @@ class File(Settings):
         if self.url and not self.checksum:
             raise ValueError("a download needs a `checksum`, so that every run reads the same bytes")
         return self
-
-    @property
-    def name(self) -> str:
-        return PurePosixPath(self.member or self.path or str(self.url)).name
 
     def __str__(self) -> str:
         return f"{self.path or self.url}" + (f" ({self.member})" if self.member else "")
@@ -174,7 +170,7 @@ class Domain(Settings):
 
 
 class Cleaning(Settings):
-    max_words: Count = Field(250, description="Longest line kept. Scripts without spaces count 1.6 characters a word.")
+    max_words: Count = Field(250, description="Longest line kept. In Chinese, 1.6 characters count as a word.")
     max_ratio: float = Field(3.0, ge=1, description="Largest ratio between the lengths of a pair's sides.")
     deduplicate: bool = Field(True, description="Keep only the first of equal lines or pairs.")
 

@@ -5,9 +5,11 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from tstbt.config.base import Count, Settings, unknown_name
+from tstbt.config.names import REWRITE_BEAM
 
-# A rewrite mostly copies, so a wider beam finds little more.
-REWRITE_BEAM = 2
+# One point for each validation.
+Curve = list[dict[str, float]]
+
 _PAPER = {
     "layers": 6,
     "pre_norm": False,

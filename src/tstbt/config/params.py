@@ -10,6 +10,7 @@ from tstbt.config.analysis import Evaluation, Execution, Style, Sweep
 from tstbt.config.base import Name, Seed, Settings, unknown_name
 from tstbt.config.data import Data, Languages, TrainingText
 from tstbt.config.method import Decoding, Mix, Training, Transfer
+from tstbt.config.names import Variant
 from tstbt.errors import SettingsError
 
 Overrides = dict[str, Any]
@@ -47,7 +48,7 @@ class Helpers(Settings):
 
 
 class System(Settings):
-    bt: Literal["beam", "sampling", "noised", "tagged"] | None = Field(None, description="Back-translation variant.")
+    bt: Variant | None = Field(None, description="Back-translation variant.")
     tst: Literal["cascade", "direct", "faithful"] | None = Field(None, description="Style transfer variant.")
     ft: bool = Field(False, description="Add forward translations.")
     domain: Name | None = Field(None, description="Back-translate this domain's text.")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tstbt import progress
 from tstbt.config.data import Corpus, File, Languages
+from tstbt.config.names import VARIANTS
 from tstbt.corpus.fetch import downloaded
 from tstbt.corpus.held_out import HeldOut
 from tstbt.corpus.held_out_reading import read_set
@@ -19,8 +20,6 @@ from tstbt.evaluation.outside_outputs import read_hypotheses
 from tstbt.evaluation.results import Output, Results, System
 from tstbt.evaluation.scoring import load_metric, score
 from tstbt.evaluation.weights import describe
-
-_VARIANTS = {"beam", "sampling", "noised", "tagged", "bt"}
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ def systems_from_names(names: list[str]) -> list[System]:
         words = re.split(r"[./+_-]", name)
         restyled = re.search(r"\+tst(?:-(\w+))?", name)
         twin = name.replace(restyled[0], "") if restyled else None
-        bt = next((word for word in words if word in _VARIANTS), None)
+        bt = next((word for word in words if word in (*VARIANTS, "bt")), None)
         tst = (restyled[1] or "cascade") if restyled else None
         systems.append(System(name, bt, tst, "ft" in words, twin if twin in names else None))
     return systems

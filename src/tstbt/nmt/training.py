@@ -11,7 +11,7 @@ from typing import Any
 import torch
 
 from tstbt import progress
-from tstbt.config.method import Training
+from tstbt.config.method import Curve, Training
 from tstbt.config.specs import TrainSpec, Workspace
 from tstbt.corpus import subwords
 from tstbt.errors import ModelError, RunError
@@ -21,9 +21,8 @@ from tstbt.nmt.checkpoints import History, load_tensors, resume, save_state, sna
 from tstbt.nmt.mixture import Mixture
 from tstbt.nmt.shortlist import write_shortlist
 
-Curve = list[dict[str, float]]
-# Sees the curve after each validation. True ends the training early.
-Watcher = Callable[[Curve], bool]
+# Sees the curve after each validation. It may raise, to end the training.
+Watcher = Callable[[Curve], None]
 
 
 def should_stop(curve: Curve, training: Training) -> bool:
@@ -87,8 +86,9 @@ def _fit(
     batches = _endless_batches(mixture, spec, history)
 
     def is_over() -> bool:
-        watched = bool(watcher and history.curve and watcher(history.curve))
-        return ranks.as_rank_zero_says(watched or should_stop(history.curve, training))
+        if watcher and history.curve:
+            watcher(history.curve)
+        return ranks.as_rank_zero_says(should_stop(history.curve, training))
 
     done = trainer.get_num_updates()
     with progress.bar(

@@ -17,8 +17,10 @@ from tstbt.config.data import File
 from tstbt.config.params import Params, validated
 from tstbt.config.specs import SIDES
 from tstbt.corpus.reading import format_of
+from tstbt.corpus.streams import open_bytes
 from tstbt.errors import RunError, SettingsError
-from tstbt.files import write_lines, write_text
+from tstbt.files import write_text
+from tstbt.gitignore import ignore_in_git
 from tstbt.pipeline.layout import PARAMS
 from tstbt.pipeline.plan import DVC_FILE, Plan
 
@@ -45,20 +47,34 @@ def _named_after(folder: Path, text: str) -> str:
     return re.sub(r"^name: .*$", f'name: "{name}"', text, count=1, flags=re.MULTILINE)
 
 
+def _has_tab(file: File) -> bool:
+    with open_bytes(file) as (_, stream):
+        return b"\t" in stream.read(1 << 20)
+
+
 def own_data_text(
     folder: Path, languages: dict[str, str], given: dict[str, list[Path]], kind: str | None, member: str | None
 ) -> str:
     """params.yaml for the user's files."""
+    if member and len(given["bitext"]) > 1:
+        raise SettingsError("--member is for one archive with both sides. For two, write `member` in params.yaml.")
 
     def relative(path: Path) -> str:
         return os.path.relpath(path.absolute(), folder.resolve())
 
     def both_sides(paths: list[Path]) -> dict[str, Any]:
         inside = member if paths == given["bitext"] else None
-        # One plain file can hold both sides only as columns.
-        plain = format_of(File(path=paths[0], member=inside)) == "text"
-        file = {"path": relative(paths[0]), "member": inside} if inside else relative(paths[0])
-        return {"file": file} | ({"format": kind or "tsv"} if kind or plain else {})
+        file = File(path=paths[0], member=inside)
+        entry: dict[str, Any] = {
+            "file": {"path": relative(paths[0]), "member": inside} if inside else relative(paths[0])
+        }
+        if format_of(file) == "text":
+            if not kind and not _has_tab(file):
+                raise SettingsError(
+                    f"{file} holds one side only. Give the source file and then the target file, or --format."
+                )
+            entry["format"] = kind or "tsv"
+        return entry
 
     def parallel(role: str) -> dict[str, Any]:
         paths = given[role] or given["bitext"]
@@ -107,9 +123,7 @@ def _start_repository(folder: Path) -> None:
         for key, value in _DVC_SETTINGS.items():
             section, option = key.split(".")
             config[section].setdefault(option, value)
-    ignored = folder / ".gitignore"
-    present = ignored.read_text("utf-8").splitlines() if ignored.exists() else []
-    write_lines(ignored, [*present, *(line for line in _IGNORED if line not in present)])
+    ignore_in_git(folder, _IGNORED)
 
 
 def create(folder: Path, params_text: str) -> Plan:

@@ -10,6 +10,7 @@ from tstbt.nmt.model_folder import CURVE, SUMMARY
 from tstbt.pipeline import layout
 from tstbt.pipeline.scratch import remove_finished
 from tstbt.reporting.index import write_index
+from tstbt.sweep.points import best_trial
 from tstbt.tracking.runs import HELPERS, SWEEPS, RunView, mirror
 
 
@@ -123,7 +124,7 @@ def _sweep_run(sweep: SweepRef, report: Path) -> RunView:
         )
         for trial in study["trials"]
     ]
-    best = next(trial for trial in study["trials"] if trial["number"] == study["best"])
+    best = best_trial(study)
     return RunView(
         sweep.folder.name,
         study["name"],

@@ -15,10 +15,11 @@ from tstbt.evaluation.weights import why_missing
 from tstbt.files import read_json, stored_lines, write_json
 from tstbt.nmt.model_folder import CURVE, SUMMARY
 from tstbt.reporting import history, report
-from tstbt.reporting.document import Block, Section
+from tstbt.reporting.document import Section
 from tstbt.reporting.paper import beside_the_paper
 from tstbt.reporting.style import ratings_table, style_section
 from tstbt.reporting.sweeps import sweep_section
+from tstbt.sweep.points import best_trial
 
 
 def _load_results(spec: ReportSpec) -> Results:
@@ -70,9 +71,9 @@ def _provenance(spec: ReportSpec, records: dict[str, Any]) -> dict[str, Any]:
     return {"tests": outs[spec.tests.as_posix()][1], "runs": runs, "models": models}
 
 
-def unequal_tuning(spec: ReportSpec, trials: dict[str, int]) -> list[Block]:
+def unequal_tuning(spec: ReportSpec, trials: dict[str, int]) -> list[str]:
     """`trials` is the number of sweep trials spent on each system."""
-    warnings: list[Block] = []
+    warnings = []
     for name, row in spec.rows.items():
         if row.twin:
             other = spec.rows[row.twin].settings
@@ -111,7 +112,7 @@ def write_report(spec: ReportSpec, space: Workspace) -> None:
     trials: dict[str, int] = {}
     for sweep in spec.sweeps:
         study = read_json(sweep.folder / "study.json")
-        winner = next(trial["point"] for trial in study["trials"] if trial["number"] == study["best"])
+        winner = best_trial(study)["point"]
         # A sweep favours a system only once the system runs with the winner's settings.
         if all(spec.rows[sweep.system].settings[key] == value for key, value in winner.items()):
             trials[sweep.system] = trials.get(sweep.system, 0) + len(study["trials"])

@@ -109,7 +109,7 @@ class _Pool:
 @contextmanager
 def _only_run() -> Iterator[None]:
     try:
-        lock = FileLock(layout.scratch_root().with_suffix(".run")).acquire(blocking=False)
+        lock = FileLock(f"{layout.scratch_root()}.run").acquire(blocking=False)
     except Timeout:
         raise RunError(
             "Another `tstbt run` is working on this experiment. `tstbt status` shows how far it is."

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from filelock import FileLock
 
+from tstbt import progress
 from tstbt.files import read_json, write_text
 from tstbt.reporting import markdown
 from tstbt.reporting.document import Cell, Table
@@ -22,6 +23,7 @@ def _entry(folder: str, overview: dict[str, Any]) -> list[str]:
         markdown.escape(overview["scale"]),
         markdown.table(Table("verdict", "", ["Claim", "Verdict", "Evidence"], rows, labels=3)) if rows else "",
         markdown.escape(overview["basis"] + f" Not computed: {missing}." * bool(missing)),
+        *map(markdown.escape, overview["warnings"]),
     ]
 
 
@@ -31,7 +33,12 @@ def write_index(reports: Path, lock: Path) -> None:
     with FileLock(lock):
         if index.exists() and index.read_bytes().splitlines()[:1] != HEADER.encode().splitlines():
             return
-        overviews = {path.parent.name: read_json(path) for path in reports.glob("*/overview.json")}
-        order = sorted(overviews, key=lambda name: (overviews[name]["generated"], name))
-        parts = ["# Reports", *(part for name in order for part in _entry(name, overviews[name]) if part)]
+        entries = []
+        for path in reports.glob("*/overview.json"):
+            try:
+                overview = read_json(path)
+                entries.append((overview["generated"], path.parent.name, _entry(path.parent.name, overview)))
+            except (ValueError, KeyError, TypeError):
+                progress.say(f"{path} is damaged, so {index} leaves it out. Run that experiment again.")
+        parts = ["# Reports", *(part for *_, entry in sorted(entries) for part in entry if part)]
         write_text(index, HEADER + "\n" + "\n\n".join(parts) + "\n")

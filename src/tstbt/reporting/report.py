@@ -7,7 +7,8 @@ from pathlib import Path
 from tstbt.evaluation.analysis import Analysis
 from tstbt.evaluation.verdict import judge
 from tstbt.evaluation.weights import REMEDY
-from tstbt.files import write_json, write_lines
+from tstbt.files import write_json
+from tstbt.gitignore import ignore_in_git
 from tstbt.reporting import diagnostics, exports, score_figures, score_tables
 from tstbt.reporting.document import Block, Document, Section
 from tstbt.reporting.score_tables import label
@@ -29,7 +30,7 @@ def _limits(analysis: Analysis) -> list[Block]:
     return [*notes, *(f"{', '.join(names)}: {cause}." for cause, names in by_cause.items()), *analysis.notes]
 
 
-def _score_sections(analysis: Analysis, lead: str, warnings: Sequence[Block]) -> list[Section]:
+def _score_sections(analysis: Analysis, lead: str, warnings: Sequence[str]) -> list[Section]:
     results = analysis.results
     main, *others = analysis.test_sets
     tables = {name: score_tables.score_table(analysis, name) for name in analysis.test_sets}
@@ -51,7 +52,7 @@ def write_report(
     note: str = "",
     generated: bool = False,
     more: Sequence[Section] = (),
-    warnings: Sequence[Block] = (),
+    warnings: Sequence[str] = (),
     scale: str = "",
 ) -> None:
     results, lead = analysis.results, analysis.results.lead_metric
@@ -69,6 +70,7 @@ def write_report(
         "title": title,
         "notes": notes,
         "scale": scale,
+        "warnings": warnings,
         "generated": generated,
         "headline": analysis.headline,
         "lead_metric": lead,
@@ -77,6 +79,4 @@ def write_report(
         "verdicts": [asdict(verdict) for verdict in judge(analysis, lead)] if lead else [],
     }
     write_json(folder / "overview.json", overview)
-    ignored = folder / ".gitignore"
-    already = ignored.read_text("utf-8").splitlines() if ignored.exists() else []
-    write_lines(ignored, dict.fromkeys([*already, *_NOT_FOR_GIT]))
+    ignore_in_git(folder, _NOT_FOR_GIT)

@@ -67,3 +67,8 @@ def checked_keys(space: Space | None, base: TrainSpec, where: str) -> list[str]:
 def is_whole(key: str) -> bool:
     section, _, name = key.partition(".")
     return (Training if section == "training" else Mix).model_fields[name].annotation is int
+
+
+def best_trial(study: dict[str, Any]) -> dict[str, Any]:
+    """Of a stored study.json."""
+    return next(trial for trial in study["trials"] if trial["number"] == study["best"])

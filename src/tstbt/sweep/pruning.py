@@ -8,7 +8,8 @@ import numpy as np
 import optuna
 from optuna.trial import FrozenTrial, TrialState
 
-Curve = list[dict[str, float]]
+from tstbt.config.method import Curve
+
 # In log perplexity, so about 5%.
 _TOLERATED_GAP = 0.05
 

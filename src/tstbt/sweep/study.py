@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from optuna.trial import TrialState
 
 from tstbt import hardware, progress
+from tstbt.config.method import Curve
 from tstbt.config.specs import SweepSpec, Workspace
 from tstbt.corpus.held_out import HeldOut, load_sets
 from tstbt.errors import ModelError, RunError, SettingsError, WeightsUnavailableError
@@ -24,7 +25,7 @@ from tstbt.nmt.decoding import Translator
 from tstbt.nmt.training import should_stop, train
 from tstbt.processes import end_with_parent
 from tstbt.sweep import points, space, storage
-from tstbt.sweep.pruning import Curve, LagPruner
+from tstbt.sweep.pruning import LagPruner
 
 
 class Search:
@@ -91,7 +92,7 @@ class Search:
         workspace.out.mkdir(parents=True, exist_ok=True)
         started = time.monotonic() - trial.user_attrs.get("seconds", 0)
 
-        def watch(curve: Curve) -> bool:
+        def watch(curve: Curve) -> None:
             trial.set_user_attr("curve", curve)
             trial.set_user_attr("seconds", round(time.monotonic() - started, 1))
             with warnings.catch_warnings(action="ignore"):
@@ -99,7 +100,6 @@ class Search:
                 trial.report(curve[-1]["dev_perplexity"] * (-1 if self.metric else 1), int(curve[-1]["update"]))
             if not should_stop(curve, spec.training) and trial.should_prune():
                 raise optuna.TrialPruned
-            return False
 
         train(spec, workspace, watch, processes=1)
         if self.metric is None:

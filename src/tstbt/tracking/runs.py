@@ -9,13 +9,13 @@ from typing import Any
 
 from mlflow.entities import Dataset, DatasetInput, InputTag, LoggedModelOutput, Metric, Param, RunTag
 
+from tstbt.config.method import Curve
 from tstbt.files import content_digest, value_digest
 from tstbt.tracking.store import all_runs, connect, experiment_id
 
 KEY, PUBLISHED, CURRENT = "tstbt.key", "tstbt.published", "current"
 HELPERS, SWEEPS = "-helpers", "-sweeps"
 _PARAM_LIMIT = 6000
-Curve = list[dict[str, float]]
 
 
 @dataclass(frozen=True)
