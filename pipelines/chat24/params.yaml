@@ -23,7 +23,10 @@ systems:
 training:
   architecture: small
   dropout: 0.1
-  validate_every: 100
+  # Narrower than for Multi30k, as there is less than half as much text.
+  width: 96
+  feed_forward: 192
+  batch_tokens: 1024
   # Every model trains until two measurements in a row bring less than 2% lower dev perplexity.
   patience: 2
   min_improvement: 0.02
@@ -39,7 +42,7 @@ style:
     encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
     layers: 4
     freeze_embeddings: true
-    examples: 4000
+    examples: 2000
     held_out: 500
     learning_rate: 2e-4
 
