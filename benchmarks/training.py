@@ -8,6 +8,7 @@ from pathlib import Path
 
 from benchmarks import stock
 from benchmarks.harness import CORES, Result, multi30k, peer, timed
+from tstbt import hardware
 from tstbt.config import specs
 from tstbt.config.method import Training
 from tstbt.files import link, read_json
@@ -50,7 +51,10 @@ def train(folder: Path) -> Iterator[Result]:
         stock.preprocess(folder, f"stock{number}", *texts, "--srcdict", artifacts / "models/reverse/dict.txt")
         peer_seconds, log = stock.train(folder, f"stock{number}", spec)
         reached = min(float(json.loads(line)["valid_ppl"]) for line in re.findall(r"\{.*valid_ppl.*\}", log))
-        seconds, _ = timed(folder, sys.executable, "-c", _TRAIN, spec.model_dump_json(), f"ours{number}")
+        allocator = [f"{name}={value}" for name, value in hardware.faster_allocator().items()]
+        seconds, _ = timed(
+            folder, "env", *allocator, sys.executable, "-c", _TRAIN, spec.model_dump_json(), f"ours{number}"
+        )
         ours = read_json(folder / f"ours{number}/out/training.json")
         quality = f"dev perplexity {ours['dev_perplexity']:.1f} and {reached:.1f} after {ours['updates']} updates"
         yield Result(title, seconds, peer_seconds, quality)

@@ -23,7 +23,7 @@ systems:
 training:
   architecture: small
   dropout: 0.1
-  # Narrower than for Multi30k, as there is less than half as much text.
+  # Narrower than for Multi30k, as there is less text.
   width: 96
   feed_forward: 192
   batch_tokens: 1024

@@ -1,6 +1,6 @@
 """What this process may use. The scheduler narrows it through the environment."""
 
-import ctypes
+import ctypes.util
 import os
 import platform
 
@@ -33,3 +33,12 @@ def keep_freed_memory() -> None:
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(trim_threshold, 1 << 30)
         mallopt(mmap_threshold, 32 << 20)
+
+
+def faster_allocator() -> dict[str, str]:
+    """Variables under which a new process trains faster on the CPU, with the same results.
+
+    The bf16 kernels' cache fragments glibc's heap, until a large part of each update goes into malloc.
+    """
+    library = None if "LD_PRELOAD" in os.environ else ctypes.util.find_library("tcmalloc_minimal")
+    return {"LD_PRELOAD": library} if library and not gpus() else {}

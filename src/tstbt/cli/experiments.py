@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from collections import Counter
 from contextlib import suppress
 
@@ -49,6 +50,10 @@ def run(experiment: str | None, jobs: int | None, only: tuple[str, ...]) -> None
 @click.argument("name")
 def stage(name: str) -> None:
     """Run one stage from its spec. dvc.yaml calls this."""
+    from tstbt import hardware
+
+    if name.startswith(("train-", "sweep-", "classifier-")) and (variables := hardware.faster_allocator()):
+        os.execve(sys.executable, sys.orig_argv, os.environ | variables)
     from tstbt.pipeline.worker import run_stage
 
     run_stage(name)
