@@ -38,7 +38,7 @@ def keep_freed_memory() -> None:
 def faster_allocator() -> dict[str, str]:
     """Variables under which a new process trains faster on the CPU, with the same results.
 
-    The bf16 kernels' cache fragments glibc's heap, until a large part of each update goes into malloc.
+    The bf16 kernels' cache fragments glibc's heap, until up to a fifth of each update goes into malloc.
     """
     library = None if "LD_PRELOAD" in os.environ else ctypes.util.find_library("tcmalloc_minimal")
     return {"LD_PRELOAD": library} if library and not gpus() else {}
