@@ -129,7 +129,7 @@ def _work_in_child(spec: SweepSpec, workspace: Workspace, variables: dict[str, s
     Search(spec, workspace).work()
 
 
-def _work_in_parallel(spec: SweepSpec, workspace: Workspace, workers: int) -> None:
+def _work_in_parallel(study: optuna.Study, spec: SweepSpec, workspace: Workspace, workers: int) -> None:
     gpus = hardware.gpu_names()
     children = []
     for number in range(workers):
@@ -141,8 +141,11 @@ def _work_in_parallel(spec: SweepSpec, workspace: Workspace, workers: int) -> No
     try:
         for child in children:
             child.start()
-        for child in children:
-            child.join()
+        # What the workers print goes to the log.
+        with progress.bar("sweep", total=spec.budget.trials, unit="trials", miniters=0, smoothing=0) as bar:
+            while working := [child for child in children if child.is_alive()]:
+                working[0].join(timeout=2)
+                bar.update(sum(trial.state.is_finished() for trial in study.get_trials(deepcopy=False)) - bar.n)
     finally:
         for child in children:
             child.kill()
@@ -153,7 +156,7 @@ def run_sweep(spec: SweepSpec, workspace: Workspace) -> None:
     fitting = hardware.gpus() or hardware.cores() // spec.base.training.threads
     workers = min(int(os.environ.get(hardware.TRIAL_WORKERS_VARIABLE) or fitting), spec.budget.trials or 10**6)
     if workers > 1:
-        _work_in_parallel(spec, workspace, workers)
+        _work_in_parallel(search.study, spec, workspace, workers)
     # This also finishes, or fails loudly on, any trial whose worker died.
     search.work()
     if not search.study.get_trials(states=[TrialState.COMPLETE]):
