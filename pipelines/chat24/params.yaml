@@ -5,11 +5,11 @@ note: >-
 languages: {source: en, target: de}
 
 systems:
-  bitext: {seeds: [1, 2, 3]}
-  beam: {bt: beam, seeds: [1, 2, 3]}
+  bitext: {}
+  beam: {bt: beam}
   beam+tst-direct: {bt: beam, tst: direct}
-  beam+tst: {bt: beam, tst: cascade, seeds: [1, 2, 3]}
-  beam+tst-faithful: {bt: beam, tst: faithful, seeds: [1, 2, 3]}
+  beam+tst: {bt: beam, tst: cascade}
+  beam+tst-faithful: {bt: beam, tst: faithful}
 
 training:
   architecture: small
