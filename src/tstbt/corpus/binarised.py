@@ -1,5 +1,6 @@
 """Corpora as piece numbers: `SIDE.ids` (uint16, end to end) and `SIDE.ends` (int64, where each line stops)."""
 
+import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -20,8 +21,7 @@ Block = tuple[np.ndarray, np.ndarray]
 class Binarised:
     def __init__(self, side: Side) -> None:
         self.ends = np.asarray(np.memmap(side.file("ends"), np.int64, "r"))
-        has_pieces = side.file("ids").stat().st_size
-        self.ids = np.asarray(np.memmap(side.file("ids"), np.uint16, "r")) if has_pieces else np.zeros(1, np.uint16)
+        self._ids_file = side.file("ids")
 
     def __len__(self) -> int:
         return len(self.ends)
@@ -31,10 +31,16 @@ class Binarised:
         starts = np.where(rows > 0, self.ends[rows - 1], 0)
         return starts, self.ends[rows] - starts
 
+    def read(self, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """Spans of pieces, end to end. A memory map would draw the whole corpus into the process, page by page."""
+        with self._ids_file.open("rb", buffering=0) as file:
+            spans = zip((2 * lengths).tolist(), (2 * starts).tolist(), strict=True)
+            return np.frombuffer(b"".join([os.pread(file.fileno(), *span) for span in spans]), np.uint16)
+
     def blocks(self) -> Iterator[Block]:
         for first in range(0, len(self), BLOCK_LINES):
             starts, lengths = self.spans(np.arange(first, min(first + BLOCK_LINES, len(self))))
-            yield self.ids[starts[0] : starts[-1] + lengths[-1]], lengths
+            yield self.read(starts[:1], lengths.sum(keepdims=True)), lengths
 
 
 def write_binarised(side: Side, encoded: Iterable[Block]) -> None:

@@ -97,7 +97,7 @@ class Mixture:
                 lengths = lengths.clip(max=MAX_PIECES - lead)
                 line, column = np.nonzero(np.arange(matrix.shape[1]) < lengths[:, None])
                 matrix[lines, :lead] = TAG
-                matrix[lines[line], column + lead] = corpus.ids[starts[line] + column]
+                matrix[lines[line], column + lead] = corpus.read(starts, lengths)
                 matrix[lines, lengths + lead] = EOS
         source, target = (np.ascontiguousarray(side[:, : (side != PAD).sum(1).max()]) for side in sides)
         return source, target
