@@ -51,8 +51,9 @@ def test_the_noise_stage_drops_whole_words_of_several_pieces(toy, tmp_path):
         text=toy.part("bitext").target, subwords=toy.subwords, noise={"delete": 0.2, "blank": 0.2}, seed=1
     )
     corpus = Binarised(specs.Side(folder=run(add_noise, spec, tmp_path), name="target"))
-    lines = load_subwords(toy.subwords).decode([ids.tolist() for ids in np.split(corpus.ids, corpus.ends[:-1])])
-    assert (corpus.ids == FILLER).any()
+    pieces = corpus.read(*corpus.spans(np.arange(len(corpus))))
+    lines = load_subwords(toy.subwords).decode([ids.tolist() for ids in np.split(pieces, corpus.ends[:-1])])
+    assert (pieces == FILLER).any()
     for line, original in zip(lines, toy.lines("bitext", "target"), strict=True):
         assert set(line.split()) <= set(original.split())
 
