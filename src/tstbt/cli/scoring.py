@@ -1,6 +1,5 @@
 """The report for anyone's outputs."""
 
-import gc
 from pathlib import Path
 from typing import Any
 
@@ -83,8 +82,6 @@ def _make_room(out: Path) -> None:
 @click.option("--out", type=NEW, required=True, help="The report's folder.")
 def score(hypotheses: tuple[Path, ...], out: Path, **options: Any) -> None:
     """Score any systems' outputs. Each is named by its file, and the first is the baseline."""
-    # Counting n-grams makes millions of objects and no cycles, so frequent collections find nothing.
-    gc.set_threshold(200_000)
     from tstbt.config.analysis import Statistics
     from tstbt.config.data import Corpus, Languages
     from tstbt.config.params import validated
