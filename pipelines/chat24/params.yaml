@@ -5,11 +5,20 @@ note: >-
 languages: {source: en, target: de}
 
 systems:
-  bitext: {}
-  beam: {bt: beam}
+  bitext: {seeds: [1, 2, 3]}
+  beam: {bt: beam, seeds: [1, 2, 3]}
   beam+tst-direct: {bt: beam, tst: direct}
-  beam+tst: {bt: beam, tst: cascade}
-  beam+tst-faithful: {bt: beam, tst: faithful}
+  beam+tst: {bt: beam, tst: cascade, seeds: [1, 2, 3]}
+  beam+tst-faithful: {bt: beam, tst: faithful, seeds: [1, 2, 3]}
+  sampling: {bt: sampling}
+  sampling+tst: {bt: sampling, tst: cascade}
+  noised: {bt: noised}
+  noised+tst: {bt: noised, tst: cascade}
+  tagged: {bt: tagged}
+  tagged+tst: {bt: tagged, tst: cascade}
+  ft: {ft: true}
+  ft+beam: {ft: true, bt: beam}
+  ft+beam+tst: {ft: true, bt: beam, tst: cascade}
 
 training:
   architecture: small

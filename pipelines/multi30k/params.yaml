@@ -10,6 +10,15 @@ systems:
   beam+tst-direct: {bt: beam, tst: direct}
   beam+tst: {bt: beam, tst: cascade, seeds: [1, 2, 3]}
   beam+tst-faithful: {bt: beam, tst: faithful, seeds: [1, 2, 3]}
+  sampling: {bt: sampling}
+  sampling+tst: {bt: sampling, tst: cascade}
+  noised: {bt: noised}
+  noised+tst: {bt: noised, tst: cascade}
+  tagged: {bt: tagged}
+  tagged+tst: {bt: tagged, tst: cascade}
+  ft: {ft: true}
+  ft+beam: {ft: true, bt: beam}
+  ft+beam+tst: {ft: true, bt: beam, tst: cascade}
 
 training:
   architecture: small
@@ -32,6 +41,9 @@ style:
     examples: 4000
     held_out: 500
     learning_rate: 2e-4
+
+# As many forward translations as bitext pairs, like the back-translations.
+mix: {ft_ratio: 1}
 
 data:
   vocabulary: 3000
