@@ -15,6 +15,25 @@ from typing import Any
 
 from tstbt.errors import RunError
 
+_CLEAN_UP_SECONDS = 15
+
+
+def shield_clean_up() -> None:
+    """After one Ctrl-C, this process and those that it starts ignore further ones for a while.
+
+    A stage hears Ctrl-C from the terminal and again from `tstbt run`, which cannot know who else was told. The second
+    must not cut short the cancelling of Slurm jobs. The shield lapses, as a library may have swallowed the first.
+    """
+
+    def interrupt(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGALRM, lambda *_: signal.signal(signal.SIGINT, interrupt))
+        signal.alarm(_CLEAN_UP_SECONDS)
+        raise KeyboardInterrupt
+
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, interrupt)
+
 
 def _exit_after(wait: Callable[[], Any]) -> None:
     def watch() -> None:

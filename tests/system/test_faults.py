@@ -8,6 +8,7 @@ import time
 
 import psutil
 import pytest
+import servers
 from projects import Project
 from ruamel.yaml import YAML
 
@@ -31,10 +32,11 @@ MOMENTS = [
 _started = []
 
 
-def start(project, *command):
+def start(project, *command, **variables):
     process = subprocess.Popen(
         command,
         cwd=project.folder,
+        env=os.environ | variables,
         start_new_session=True,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -113,10 +115,28 @@ def test_a_second_run_is_turned_away_and_ctrl_c_leaves_no_worker(project, comman
     assert "Another `tstbt run`" in second or "is busy" in second
     assert "running  update" in project.call("tstbt", "status")
     family = psutil.Process(first.pid).children(recursive=True)
+    (worker,) = [one for one in family if one.cmdline()[-2:] == ["stage", "train-noised-s1"]]
     os.killpg(first.pid, signal.SIGINT)
+    # `tstbt run` passes the signal on, so a second one may come at any moment of the worker's clean-up.
+    with contextlib.suppress(psutil.NoSuchProcess):
+        for _ in range(100):
+            time.sleep(0.02)
+            worker.send_signal(signal.SIGINT)
     assert "Traceback" not in first.communicate(timeout=60)[0]
     assert not [one for one in psutil.wait_procs(family, timeout=5)[1] if one.status() != psutil.STATUS_ZOMBIE]
     assert "interrupted at update" in project.call("tstbt", "status")
+
+
+def test_ctrl_c_cancels_the_slurm_jobs(project, program):
+    retrain_noised(project, max_updates=99_999)
+    project.edit(execution={"executor": "slurm", "minutes": 20})
+    with servers.slurm(program) as variables:
+        run = start(project, "tstbt", "run", **variables)
+        assert wait_for(run, project.folder, f"{SCRATCH}/train-noised-s1/*/work/curve.json")
+        assert project.call("squeue", "--noheader", **variables).strip()
+        os.killpg(run.pid, signal.SIGINT)
+        assert "Traceback" not in run.communicate(timeout=60)[0]
+        assert servers.eventually(lambda: not project.call("squeue", "--noheader", **variables).strip(), 90)
 
 
 def test_editing_params_during_a_run_leaves_the_lock_true(project):

@@ -51,9 +51,11 @@ def run(experiment: str | None, jobs: int | None, only: tuple[str, ...]) -> None
 def stage(name: str) -> None:
     """Run one stage from its spec. dvc.yaml calls this."""
     from tstbt import hardware
+    from tstbt.processes import shield_clean_up
 
     if name.startswith(("train-", "sweep-", "classifier-")) and (variables := hardware.faster_allocator()):
         os.execve(sys.executable, sys.orig_argv, os.environ | variables)
+    shield_clean_up()
     from tstbt.pipeline.worker import run_stage
 
     run_stage(name)
