@@ -11,14 +11,21 @@ from tstbt.evaluation.metrics.surface import SurfaceMetric
 _BETA_SQUARED = 4
 
 
-def _match_counts(hypothesis: Counter[str], reference: Counter[str]) -> list[int]:
-    """The counts of sacreBLEU's `_get_match_statistics`, with the loop left to built-ins."""
-    shared = hypothesis.keys() & reference.keys()
-    made, wanted = sum(hypothesis.values()), sum(reference.values())
-    matched = len(shared)
-    if made > len(hypothesis) and wanted > len(reference):
-        matched += sum([min(hypothesis[gram], reference[gram]) - 1 for gram in shared if reference[gram] > 1])
-    return [made if reference else 0, wanted, matched]
+class _Reference:
+    """A reference's n-grams of one order, arranged once for all the systems that are matched against them."""
+
+    def __init__(self, counts: Counter[str]) -> None:
+        self.total, self.grams = counts.total(), frozenset(counts)
+        self.repeated = [(gram, count) for gram, count in counts.items() if count > 1]
+
+
+def _match_counts(hypothesis: Counter[str], reference: _Reference) -> list[int]:
+    """The counts of sacreBLEU's `_get_match_statistics`, with a loop over only the n-grams that repeat."""
+    matched = len(reference.grams.intersection(hypothesis))
+    for gram, wanted in reference.repeated:
+        if (made := hypothesis.get(gram, 0)) > 1:
+            matched += (made if made < wanted else wanted) - 1
+    return [hypothesis.total() if reference.total else 0, reference.total, matched]
 
 
 class Chrf(SurfaceMetric):
@@ -28,6 +35,10 @@ class Chrf(SurfaceMetric):
         from sacrebleu.metrics import CHRF
 
         scorer = CHRF()
+        extract = scorer._extract_reference_info
+        scorer._extract_reference_info = lambda references: {
+            "ref_ngrams": [list(map(_Reference, orders)) for orders in extract(references)["ref_ngrams"]]
+        }
         scorer._get_match_statistics = _match_counts
         return scorer
 
