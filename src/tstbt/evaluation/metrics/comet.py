@@ -31,14 +31,19 @@ class Comet(LearnedMetric):
             raise ValueError(f"the checkpoint lacks {len(missing)} weights, such as {missing[0]}")
         return model
 
-    def _embed(self, texts: list[str], lengths: list[int]) -> Any:
+    def _embed(self, encoded: list[list[int]]) -> Any:
         import torch
 
-        batches = list(length_batches(lengths, self.model.device.type == "cuda"))
+        device, pad = self.model.device, self.model.encoder.tokenizer.pad_token_id
+        batches = list(length_batches(list(map(len, encoded)), device.type == "cuda"))
         parts = []
         for rows in progress.bar("COMET", batches, unit="batches"):
-            inputs = self.model.encoder.prepare_sample([texts[row] for row in rows]).to(self.model.device)
-            parts.append(self.model.compute_sentence_embedding(inputs["input_ids"], inputs["attention_mask"]))
+            lengths = np.array([len(encoded[row]) for row in rows])
+            mask = np.arange(lengths.max()) < lengths[:, None]
+            ids = np.full(mask.shape, pad)
+            ids[mask] = np.concatenate([encoded[row] for row in rows])
+            inputs = (torch.as_tensor(array, dtype=torch.long, device=device) for array in (ids, mask))
+            parts.append(self.model.compute_sentence_embedding(*inputs))
         return torch.cat(parts)[np.argsort(np.concatenate(batches))]
 
     def predict(self, triples: list[Triple]) -> tuple[np.ndarray, np.ndarray]:
@@ -47,14 +52,15 @@ class Comet(LearnedMetric):
         numbers = {text: n for n, text in enumerate(dict.fromkeys(text for triple in triples for text in triple))}
         rows = np.array([[numbers[text] for text in triple] for triple in triples])
         limit = self.model.encoder.max_positions - 2
-        lengths = np.array([len(ids) for ids in self.model.encoder.tokenizer(list(numbers), verbose=False).input_ids])
-        cut = (lengths > limit)[rows].any(1)
+        encoded = self.model.encoder.tokenizer(list(numbers), verbose=False).input_ids
+        cut = np.array([len(ids) > limit for ids in encoded])[rows].any(1)
         if type(self.model) is not RegressionMetric:
             # Other kinds of COMET read the three texts together, or have no reference.
             samples = [{"src": source, "mt": hypothesis, "ref": reference} for source, hypothesis, reference in triples]
             gpus = int(self.model.device.type == "cuda")
             return np.array(self.model.predict(samples, gpus=gpus, progress_bar=False, num_workers=0).scores), cut
-        embeddings = self._embed(list(numbers), lengths.clip(max=limit).tolist())
+        # Cut as the tokenizer would, keeping the end mark.
+        embeddings = self._embed([ids[:-1][: limit - 1] + ids[-1:] for ids in encoded])
         batches = np.array_split(rows, -(-len(rows) // _ESTIMATES_PER_BATCH))
         scores = [self.model.estimate(*(embeddings[column] for column in batch.T)).score.cpu() for batch in batches]
         return np.concatenate(scores), cut
