@@ -50,6 +50,20 @@ def test_mlflow_holds_settings_curves_scores_and_lineage(built):
     assert {run.info.run_name for run in built.runs("trial-helpers")} == {"reverse", "tst"}
 
 
+def test_every_table_names_the_commit_and_hashes_behind_it(project):
+    project.edit(noise={"delete": 0.3})
+    project.commit()
+    project.repro()
+    commit, hashes = project.call("git", "rev-parse", "--short=12", "HEAD").strip(), project.hashes()
+    runs = {run["system"]: run for run in read_json(project.report / "provenance.json")["runs"]}
+    assert [name for name, run in runs.items() if run["commit"] == commit] == ["noised"]
+    assert runs["noised"]["model"] == hashes["artifacts/models/noised-s1"]
+    wanted = [commit, *(hashes[f"artifacts/{path}"][:8] for path in ("corpora/tests", "scores/bleu", "scores/chrf"))]
+    pages = [project.report / "report.md", project.report.parent / "README.md", *project.report.glob("tables/*.tex")]
+    assert len(pages) > 5
+    assert [(page.name, one) for page in pages for one in wanted if one not in page.read_text("utf-8")] == []
+
+
 def test_dvc_shows_metrics_and_plots(built, tmp_path):
     shown = json.loads(built.call("dvc", "metrics", "show", "--json"))[""]["data"]["reports/trial/metrics.json"]["data"]
     assert set(shown["beam"]["bleu"]) == {"all", "original", "reverse"}

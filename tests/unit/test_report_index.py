@@ -4,6 +4,7 @@ from tstbt.reporting.index import write_index
 
 def overview(title, generated):
     verdict = {"claim": "It helps", "outcome": "contradicted", "evidence": "-1.00 [-2.00, -0.50]"}
+    verdict["others"] = {"chrF": "inconclusive"}
     return {
         "title": title,
         "notes": ["<b>a note"],
@@ -25,6 +26,8 @@ def test_real_experiments_lead_with_their_verdicts_and_limits(tmp_path):
     assert second.startswith("[made up](a/report.md)")
     for text in ("**contradicted**", "Lines: bitext 7.", "Not computed: COMET.", "Tuned unequally.", "&lt;b&gt;a note"):
         assert text in first
+    assert "| By chrF |" in first
+    assert "| inconclusive |" in first
 
 
 def test_a_damaged_overview_is_named_and_costs_no_other(tmp_path, capfd):

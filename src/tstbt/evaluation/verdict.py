@@ -65,6 +65,6 @@ def judge(analysis: Analysis, metric: str) -> list[Verdict]:
             up, down = (sum(one.significant and sign * one.delta > 0 for one in each) for sign in (1, -1))
             # A good mean must not hide a pair that TST clearly harms.
             outcome = "inconclusive" if down and verdict.outcome == "supported" else verdict.outcome
-            tally = f"; {up} up, {down} down, {len(each) - up - down} unclear" * (len(each) > 1)
+            tally = f"; each alone: {up} up, {down} down, {len(each) - up - down} unclear" * (len(each) > 1)
             verdicts.append(Verdict(claim, outcome, verdict.evidence + tally))
     return verdicts

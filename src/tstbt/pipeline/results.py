@@ -17,6 +17,7 @@ from tstbt.nmt.model_folder import CURVE, SUMMARY
 from tstbt.reporting import history, report
 from tstbt.reporting.document import Section
 from tstbt.reporting.paper import beside_the_paper
+from tstbt.reporting.score_tables import label
 from tstbt.reporting.style import ratings_table, style_section
 from tstbt.reporting.sweeps import sweep_section
 from tstbt.sweep.points import best_trial
@@ -68,7 +69,8 @@ def _provenance(spec: ReportSpec, records: dict[str, Any]) -> dict[str, Any]:
             outside = {"model": None, "commit": records[stage]["commit"], "key": records[stage]["key"], "data": {}}
             made = models[run.model.name] if run.model else outside
             runs.append({"system": name, "seed": run.seed, "outputs": digest} | made)
-    return {"tests": outs[spec.tests.as_posix()][1], "runs": runs, "models": models}
+    scores = {metric: outs[folder.as_posix()][1] for metric, folder in spec.scores.items() if not why_missing(folder)}
+    return {"tests": outs[spec.tests.as_posix()][1], "scores": scores, "runs": runs, "models": models}
 
 
 def unequal_tuning(spec: ReportSpec, trials: dict[str, int]) -> list[str]:
@@ -87,7 +89,7 @@ def unequal_tuning(spec: ReportSpec, trials: dict[str, int]) -> list[str]:
     return warnings
 
 
-def _scale(spec: ReportSpec, results: Results, counts: history.Counts) -> str:
+def _scale(spec: ReportSpec, results: Results, counts: history.Counts, provenance: dict[str, Any]) -> str:
     corpora = [
         f"{name} {by['kept']:,}" for name, by in counts.items() if "read" in by and name.startswith(("bitext", "mono"))
     ]
@@ -97,6 +99,11 @@ def _scale(spec: ReportSpec, results: Results, counts: history.Counts) -> str:
     }
     facts = {"Lines": ", ".join([*corpora, *tests]), "Models": "; ".join(sorted(shapes))}
     facts["Systems"] = f"{len(results.systems)}, in {len(results.outputs)} runs"
+    facts["Commit of the runs"] = ", ".join(dict.fromkeys(run["commit"] for run in provenance["runs"]))
+    hashes = {"test sets": provenance["tests"]} | {
+        f"{label(name)} scores": one for name, one in provenance["scores"].items()
+    }
+    facts["DVC hashes"] = ", ".join(f"{name} {digest[:8]}" for name, digest in hashes.items())
     return " ".join(f"{title}: {text}." for title, text in facts.items() if text)
 
 
@@ -135,8 +142,8 @@ def write_report(spec: ReportSpec, space: Workspace) -> None:
         history.data_section(counts),
         history.training_section(trained, space.out),
         history.time_section(records, space.out),
-        history.provenance_section(provenance["runs"], provenance["tests"]),
+        history.provenance_section(provenance["runs"]),
     ]
     title = f"{spec.name} ({spec.languages.source} → {spec.languages.target})"
-    warnings, scale = unequal_tuning(spec, trials), _scale(spec, analysis.results, counts)
+    warnings, scale = unequal_tuning(spec, trials), _scale(spec, analysis.results, counts, provenance)
     report.write_report(analysis, space.out, title, spec.note, spec.generated, sections, warnings, scale)

@@ -107,7 +107,7 @@ def time_section(records: dict[str, dict[str, Any]], folder: Path) -> Section:
     return Section("Compute time", [Table("time", caption, ["Stage", "Count", "Minutes", "Share"], rows)])
 
 
-def provenance_section(runs: list[dict[str, Any]], tests: str) -> Section:
+def provenance_section(runs: list[dict[str, Any]]) -> Section:
     rows = [
         [
             run["system"],
@@ -119,6 +119,6 @@ def provenance_section(runs: list[dict[str, Any]], tests: str) -> Section:
         ]
         for run in runs
     ]
-    caption = f"The first digits of the hashes in dvc.lock; provenance.json has them whole. Test sets: {tests[:8]}."
+    caption = "The first digits of the hashes in dvc.lock; provenance.json has them whole."
     header = ["System", "Seed", "Commit", "Model", "Outputs", "Training data"]
     return Section("Provenance", [Table("provenance", caption, header, rows, labels=len(header))])

@@ -9,19 +9,18 @@ from filelock import FileLock
 from tstbt import progress
 from tstbt.files import read_json, write_text
 from tstbt.reporting import markdown
-from tstbt.reporting.document import Cell, Table
+from tstbt.reporting.verdicts import verdict_table
 
 HEADER = "<!-- Generated from each report's overview.json. Delete this line to keep your own text here. -->\n"
 
 
 def _entry(folder: str, overview: dict[str, Any]) -> list[str]:
-    rows = [[one["claim"], Cell(one["outcome"], bold=True), one["evidence"]] for one in overview["verdicts"]]
     missing = ", ".join(overview["not_computed"])
     return [
         f"## [{markdown.escape(overview['title'])}]({quote(folder)}/report.md)",
         *(f"> {markdown.escape(note)}" for note in overview["notes"]),
         markdown.escape(overview["scale"]),
-        markdown.table(Table("verdict", "", ["Claim", "Verdict", "Evidence"], rows, labels=3)) if rows else "",
+        markdown.table(verdict_table(overview["verdicts"])) if overview["verdicts"] else "",
         markdown.escape(overview["basis"] + f" Not computed: {missing}." * bool(missing)),
         *map(markdown.escape, overview["warnings"]),
     ]

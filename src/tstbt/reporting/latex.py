@@ -1,6 +1,7 @@
 """LaTeX tables. They need booktabs and graphicx."""
 
 import re
+import textwrap
 
 from tstbt.reporting.document import Block, Cell, Document, Picture, Table
 
@@ -19,6 +20,10 @@ def escape(text: str) -> str:
     return _BEYOND_PDFLATEX.sub(
         lambda match: f"{{[}}U+{ord(match[0]):04X}{{]}}", " ".join(text.split()).translate(_ESCAPES)
     )
+
+
+def comment(text: str) -> str:
+    return "".join(f"% {line}\n" for line in textwrap.wrap(text, 118, break_on_hyphens=False))
 
 
 def _cell(cell: Cell) -> str:

@@ -1,17 +1,16 @@
 """The report on a set of results, whether they come from an experiment or from anyone's outputs."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 from tstbt.evaluation.analysis import Analysis
-from tstbt.evaluation.verdict import judge
 from tstbt.evaluation.weights import REMEDY
 from tstbt.files import write_json
 from tstbt.gitignore import ignore_in_git
 from tstbt.reporting import diagnostics, exports, score_figures, score_tables
 from tstbt.reporting.document import Block, Document, Section
 from tstbt.reporting.score_tables import label
+from tstbt.reporting.verdicts import verdict_basis, verdict_table, verdicts_by_all_metrics
 from tstbt.reporting.writing import write_document, write_page
 
 GENERATED_NOTE = "Generated text: these numbers show that the machinery works, and say nothing about the method."
@@ -30,13 +29,12 @@ def _limits(analysis: Analysis) -> list[Block]:
     return [*notes, *(f"{', '.join(names)}: {cause}." for cause, names in by_cause.items()), *analysis.notes]
 
 
-def _score_sections(analysis: Analysis, lead: str, warnings: Sequence[str]) -> list[Section]:
+def _score_sections(analysis: Analysis, lead: str) -> list[Section]:
     results = analysis.results
     main, *others = analysis.test_sets
     tables = {name: score_tables.score_table(analysis, name) for name in analysis.test_sets}
     pictures = [*score_figures.tst_gains(analysis), *score_figures.original_against_reverse(analysis, lead)]
     return [
-        Section("Verdict", [score_tables.verdict_table(analysis, lead), *warnings]),
         Section("Scores", [tables[main], *_limits(analysis)]),
         Section("Differences", [*pictures, *[score_tables.comparison_table(analysis, lead)] * bool(results.pairs)]),
         Section("Test sets", [tables[name] for name in others if name not in results.out_of_domain]),
@@ -57,11 +55,14 @@ def write_report(
 ) -> None:
     results, lead = analysis.results, analysis.results.lead_metric
     notes = [text for text in (GENERATED_NOTE * generated, note) if text]
-    sections = _score_sections(analysis, lead, warnings) if lead else [Section("Scores", _limits(analysis))]
+    verdicts, basis, sections = [], "", [Section("Scores", _limits(analysis))]
+    if lead:
+        verdicts, basis = verdicts_by_all_metrics(analysis, lead), verdict_basis(analysis, lead)
+        sections = [Section("Verdict", [verdict_table(verdicts, basis), *warnings]), *_score_sections(analysis, lead)]
     document = Document(
         title, notes + [scale] * bool(scale), [section for section in (*sections, *more) if section.blocks]
     )
-    write_document(document, folder, "Generated text. " * generated)
+    write_document(document, folder, "Generated text. " * generated, f"{title}. {scale}" * bool(scale))
     exports.write_exports(analysis, folder)
     if lead:
         exports.write_segment_scores(analysis, folder)
@@ -75,8 +76,8 @@ def write_report(
         "headline": analysis.headline,
         "lead_metric": lead,
         "not_computed": {label(metric): why for metric, why in results.missing.items()},
-        "basis": score_tables.verdict_basis(analysis, lead) if lead else "",
-        "verdicts": [asdict(verdict) for verdict in judge(analysis, lead)] if lead else [],
+        "basis": basis,
+        "verdicts": verdicts,
     }
     write_json(folder / "overview.json", overview)
     ignore_in_git(folder, _NOT_FOR_GIT)

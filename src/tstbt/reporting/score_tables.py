@@ -1,9 +1,8 @@
-"""The verdict, the paper's main table, and the comparisons behind its marks."""
+"""The paper's main table, and the comparisons behind its marks."""
 
 from tstbt.evaluation.analysis import AVERAGE, SPLITS, Analysis, Column
 from tstbt.evaluation.metrics import METRICS
 from tstbt.evaluation.results import System
-from tstbt.evaluation.verdict import judge
 from tstbt.reporting.document import Cell, Table
 from tstbt.reporting.writing import slug
 
@@ -18,34 +17,6 @@ def label(metric: str) -> str:
 def system_cell(analysis: Analysis, system: System) -> Cell:
     depth = 0 if system.name == analysis.results.baseline else int(bool(system.bt)) + int(bool(system.tst))
     return Cell(system.name, indent=depth or int(system.ft))
-
-
-def verdict_basis(analysis: Analysis, lead: str) -> str:
-    covers = (
-        "the sample of test segments and the systems' seeds, but not the one run of each helper model"
-        if analysis.has_seed_spread
-        else "only the sample of test segments: with one seed, another training run could come out otherwise"
-    )
-    return (
-        f"Judged by {label(lead)} on {analysis.headline}. The intervals hold together at "
-        f"{1 - analysis.settings.alpha:.0%}, and cover {covers}. A loss under {analysis.settings.harm_margin:g} "
-        "that cannot be told from zero does not count as hurting."
-    )
-
-
-def verdict_table(analysis: Analysis, lead: str) -> Table:
-    others = {metric: judge(analysis, metric) for metric in analysis.results.scored if metric != lead}
-    rows = [
-        [
-            verdict.claim,
-            Cell(verdict.outcome, bold=True),
-            verdict.evidence,
-            *(by[row].outcome for by in others.values()),
-        ]
-        for row, verdict in enumerate(judge(analysis, lead))
-    ]
-    header = ["Claim", "Verdict", f"Evidence ({label(lead)})", *(f"By {label(metric)}" for metric in others)]
-    return Table("verdict", verdict_basis(analysis, lead), header, rows, labels=len(header))
 
 
 def _score_cell(analysis: Analysis, column: Column, system: System) -> Cell | None:

@@ -35,12 +35,14 @@ def write_page(document: Document, path: Path, pictures: dict[str, str] | None =
     write_text(path, template.render(document=document, pictures=pictures))
 
 
-def write_document(document: Document, folder: Path, caption_prefix: str = "") -> None:
-    """`caption_prefix` travels with each LaTeX table, which will be pasted far from the report's notes."""
+def write_document(document: Document, folder: Path, caption_prefix: str = "", origin: str = "") -> None:
+    """`caption_prefix` and `origin` travel with each LaTeX table, which will be pasted far from the report's notes."""
     pictures = {}
     for block in document.blocks:
         if isinstance(block, Table):
-            write_text(folder / "tables" / f"{block.name}.tex", latex.table(block, caption_prefix))
+            write_text(
+                folder / "tables" / f"{block.name}.tex", latex.comment(origin) + latex.table(block, caption_prefix)
+            )
         elif isinstance(block, Picture):
             from tstbt.reporting.drawing import save
 
