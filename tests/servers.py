@@ -18,11 +18,11 @@ def free_port() -> int:
         return probe.getsockname()[1]
 
 
-def eventually(condition: Callable[[], object], seconds: float = 120) -> object:
+def eventually(condition: Callable[[], object], seconds: float = 120, pause: float = 0.1) -> object:
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.1)
+        time.sleep(pause)
     return result
 
 
@@ -102,4 +102,7 @@ PartitionName=main Nodes={host} Default=YES State=UP
             )
 
         eventually(is_idle, 40)
+        # A job that a failed test left would outlive the daemons.
+        stack.callback(eventually, is_idle, 60)
+        stack.callback(subprocess.run, ["scancel", "--me"], env=os.environ | variables)
         yield variables

@@ -19,15 +19,15 @@ _CLEAN_UP_SECONDS = 15
 
 
 def shield_clean_up() -> None:
-    """After one Ctrl-C, this process and those that it starts ignore further ones for a while.
+    """After one Ctrl-C, this process and those that it starts ignore further ones.
 
     A stage hears Ctrl-C from the terminal and again from `tstbt run`, which cannot know who else was told. The second
-    must not cut short the cancelling of Slurm jobs. The shield lapses, as a library may have swallowed the first.
+    must not cut short the cancelling of Slurm jobs. A library may swallow the interrupt, so an alarm repeats it.
     """
 
     def interrupt(*_: object) -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        signal.signal(signal.SIGALRM, lambda *_: signal.signal(signal.SIGINT, interrupt))
+        signal.signal(signal.SIGALRM, interrupt)
         signal.alarm(_CLEAN_UP_SECONDS)
         raise KeyboardInterrupt
 

@@ -104,7 +104,7 @@ def test_a_killed_trial_resumes_from_its_checkpoint(spec, tmp_path, capfd):
         update={"base": points.apply(spec.base, {"training.max_updates": 60, "training.patience": 99})}
     )
     killed = worker(spec, tmp_path / "killed")
-    servers.eventually((workspace(tmp_path / "killed").scratch / "trial-1" / "previous.pt").exists)
+    servers.eventually((workspace(tmp_path / "killed").scratch / "trial-1" / "previous.pt").exists, pause=0.002)
     killed.send_signal(signal.SIGKILL)
     killed.wait()
     resumed, calm = (study(spec, tmp_path / name)["trials"] for name in ("killed", "calm"))

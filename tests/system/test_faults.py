@@ -1,6 +1,7 @@
 import contextlib
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -66,8 +67,8 @@ def wait_for(process, folder, pattern):
     return False
 
 
-def kill_at(project, stage, pattern, delay):
-    process = start(project, "dvc", "repro", stage)
+def kill_at(project, stage, pattern, delay, *options):
+    process = start(project, "dvc", "repro", *options, stage)
     if wait_for(process, project.folder, pattern):
         time.sleep(delay)
         os.killpg(process.pid, signal.SIGKILL)
@@ -76,13 +77,24 @@ def kill_at(project, stage, pattern, delay):
     return process.returncode != 0, output
 
 
+def kill_in_scratch(project, stage, pattern, delay):
+    """A moment can pass between two looks. The stage is then done, so it is made to start over."""
+    pattern = f"{SCRATCH}/{stage}/{pattern}"
+    killed, output = kill_at(project, stage, pattern, delay)
+    for _ in range(3):
+        if not killed:
+            shutil.rmtree(project.folder / SCRATCH / stage, ignore_errors=True)
+            killed, output = kill_at(project, stage, pattern, 0, "--force", "--single-item")
+    return killed, output
+
+
 def test_a_run_killed_again_and_again_ends_as_an_undisturbed_one(built, tmp_path, scores):
     settings = YAML(typ="safe").load(built.folder / "params.yaml")
     project, rng = Project.make(tmp_path / "killed", **settings), random.Random(7)
     kills, said = 0, ""
     for stage, moments in MOMENTS:
         for pattern, reach in moments:
-            killed, output = kill_at(project, stage, f"{SCRATCH}/{stage}/{pattern}", rng.uniform(0, reach))
+            killed, output = kill_in_scratch(project, stage, pattern, rng.uniform(0, reach))
             kills, said = kills + killed, said + output
     for pattern, reach in (
         (".tstbt/mlflow.db", 0.2),
@@ -153,7 +165,7 @@ def test_editing_params_during_a_run_leaves_the_lock_true(project):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 def test_a_full_disk_is_named_and_the_stage_resumes(built, project):
-    retrain_noised(project, max_updates=40)
+    retrain_noised(project, max_updates=100)
     assert kill_at(project, "train-noised-s1", f"{SCRATCH}/train-noised-s1/*/work/curve.json", 0)[0]
     (work,) = project.folder.glob(f"{SCRATCH}/train-noised-s1/*/work")
     (work / ".last.pt.partial").unlink(missing_ok=True)

@@ -27,11 +27,10 @@ subprocess.run(["sh", "-c", "kill -INT $$; echo cancelled"])
     assert said_after_ctrl_c(script) == ["interrupted", "cancelled"]
 
 
-def test_a_stage_that_swallowed_ctrl_c_can_be_stopped_later():
+def test_a_stage_that_swallowed_ctrl_c_is_interrupted_again():
     script = """
-time.sleep(1.5)
 try:
-    signal.raise_signal(signal.SIGINT)
+    time.sleep(30)
 except KeyboardInterrupt:
     print("again")
 """
