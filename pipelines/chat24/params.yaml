@@ -1,7 +1,8 @@
 name: chat24
 note: >-
   Customer support chats from the WMT24 chat task (Unbabel; CC BY-NC 4.0). Agents write English and customers German, so
-  the halves differ in speaker as well as in direction. The test set is the task's validation set, de-duplicated.
+  the halves differ in speaker as well as in direction, and so do the classes of the style classifiers. The test set is
+  the task's validation set, de-duplicated. Dev is cut from the training file, and scores on it are far higher.
 languages: {source: en, target: de}
 
 systems:

@@ -39,6 +39,7 @@ class Analysis:
         trained = [system.name for system in results.systems]
         self._seeded = [rows for rows in map(results.rows_of, trained) if results.outputs[rows[0]].seed is not None]
         self.has_seed_spread = any(len(rows) > 1 for rows in self._seeded)
+        self.borrows_seed_spread = self.has_seed_spread and any(len(rows) == 1 for rows in self._seeded)
         self.columns = self._resample_test_sets()
         in_domain = [name for name in results.tests if name not in results.out_of_domain]
         self.headline = AVERAGE if len(in_domain) > 1 and self._add_averages(in_domain) else in_domain[0]

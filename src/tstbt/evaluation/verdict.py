@@ -34,7 +34,8 @@ def judge(analysis: Analysis, metric: str) -> list[Verdict]:
     baseline = [results.baseline]
     plain = [system.name for system in results.systems if system.bt and not system.tst and not system.ft]
     # The claims are about the cascaded method. Other kinds of TST stand in only where it was not run.
-    twins = [pair for pair in results.twins if by_name[pair[0]].tst == "cascade"] or results.twins
+    cascaded = [pair for pair in results.twins if by_name[pair[0]].tst == "cascade"]
+    twins, kind = (cascaded, "cascaded pairs") if cascaded else (results.twins, "pairs")
     restyled, unstyled = [one for one, _ in twins], [other for _, other in twins]
 
     verdicts = []
@@ -45,7 +46,8 @@ def judge(analysis: Analysis, metric: str) -> list[Verdict]:
     else:
         gap = analysis.estimate(combine([reverse, original], [1, -1]), plain, baseline)
         more = _judge(CLAIMS[0], "reverse gain less original gain", gap, alpha)
-        helps = _judge(CLAIMS[0], "reverse gain", analysis.estimate(reverse, plain, baseline), alpha)
+        what = f"mean reverse gain of {len(plain)} BT systems" if len(plain) > 1 else f"reverse gain of {plain[0]}"
+        helps = _judge(CLAIMS[0], what, analysis.estimate(reverse, plain, baseline), alpha)
         # Hurting the reverse half less is not helping it more: the weaker of the two findings decides.
         outcomes = {more.outcome, helps.outcome}
         outcome: Outcome = "contradicted" if "contradicted" in outcomes else min(outcomes)
@@ -59,7 +61,7 @@ def judge(analysis: Analysis, metric: str) -> list[Verdict]:
         elif scores is None:
             verdicts.append(Verdict(claim, "inconclusive", f"needs the {half} half"))
         else:
-            what = f"mean gain of {len(twins)} pairs" if len(twins) > 1 else f"{restyled[0]} less {unstyled[0]}"
+            what = f"mean gain of {len(twins)} {kind}" if len(twins) > 1 else f"{restyled[0]} less {unstyled[0]}"
             verdict = _judge(claim, what, analysis.estimate(scores, restyled, unstyled), alpha, floor)
             each = [analysis.comparisons[Column(analysis.headline, half, metric)][pair] for pair in twins]
             up, down = (sum(one.significant and sign * one.delta > 0 for one in each) for sign in (1, -1))

@@ -24,7 +24,7 @@ def tst_gains(analysis: Analysis) -> list[Picture]:
     axes[0].set_yticks(range(len(twins)), [name for name, _ in twins])
     axes[0].set_ylim(len(twins) - 0.5, -0.5)
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
-    caption = f"Each TST system less its twin, with {1 - analysis.settings.alpha:.0%} intervals."
+    caption = f"Each TST system less its twin, with uncorrected {1 - analysis.settings.alpha:.0%} intervals."
     return [Picture("tst-gains", caption, figure)]
 
 

@@ -79,6 +79,7 @@ def comparison_table(analysis: Analysis, metric: str) -> Table:
     }[settings.test]
     if analysis.has_seed_spread:
         test = "Welch's t test on the bootstrap variance plus the variance between seeds"
+        test += " (a system with one seed borrows the others')" * analysis.borrows_seed_spread
     caption = (
         f"{label(metric)} differences on {analysis.headline}, with uncorrected {1 - settings.alpha:.0%} intervals. "
         f"p: {test}, Holm-corrected for {len(rows)} comparisons. significance.csv has every metric and test set."

@@ -12,15 +12,22 @@ from tstbt.reporting.writing import slug
 
 def _tide(style: dict[str, Any]) -> Picture:
     figure, (axis,) = panels(1, 7.5, 3.6)
-    for colour, (language, shares) in zip(COLOURS, style["tide"].items(), strict=False):
-        axis.plot(shares, marker="o", color=colour, label=f"starting from {language}")
+    colours = dict(zip(style["classifiers"], COLOURS, strict=False))
+    for dashes, (start, shares) in zip(("-", "--"), style["tide"].items(), strict=False):
+        axis.plot(shares, color="grey", linestyle=dashes, linewidth=1, label=f"starting from {start}")
+        for language, colour in colours.items():
+            rounds = range(int(language != start), len(shares), 2)
+            axis.scatter(rounds, [shares[number] for number in rounds], color=colour, zorder=3)
+    for language, colour in colours.items():
+        axis.scatter([], [], color=colour, label=f"text in {language}")
         if language in style["human"]:
             axis.axhline(style["human"][language], linestyle=":", color=colour, label=f"{language} human translation")
     for colour, (name, row) in zip(COLOURS[2:] * 9, list(style["transfer"]["test"].items())[1:], strict=False):
         axis.axhline(row["nature"], color=colour, linewidth=1, label=f"BT after {name}")
     axis.set(xlabel="Rounds of translation", ylabel="Classified as Nature (%)", ylim=(0, 100))
     figure.legend(loc="outside right center")
-    return Picture("style-tide", "The style tide. The language changes with each round.", figure)
+    caption = "The style tide. The language changes with each round, and each has its own classifier."
+    return Picture("style-tide", caption, figure)
 
 
 def _transfer_table(style: dict[str, Any], data: str, analysis: Analysis, users: dict[str, str]) -> Table:
@@ -62,7 +69,8 @@ def style_section(style: dict[str, Any], analysis: Analysis, users: dict[str, st
         ]
         header = ["Language", "Encoder", "Trained on", "Held out", "Accuracy %"]
         caption = (
-            "The Nature/MT classifiers. Both classes are equally large, so chance is 50%. Shares are model-labelled."
+            "The Nature/MT classifiers. Both classes are equally large, so chance is 50%. Shares are model-labelled. "
+            "The classes come from different texts, so a classifier may tell topic or speaker apart in place of style."
         )
         blocks += [Table("classifiers", caption, header, rows, labels=2), _tide(style)]
     return Section("Style", blocks + [_transfer_table(style, data, analysis, users) for data in style["transfer"]])

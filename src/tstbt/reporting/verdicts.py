@@ -15,6 +15,7 @@ def verdict_basis(analysis: Analysis, lead: str) -> str:
         if analysis.has_seed_spread
         else "only the sample of test segments: with one seed, another training run could come out otherwise"
     )
+    covers += ". A system with one seed is taken to vary as the others do" * analysis.borrows_seed_spread
     return (
         f"Judged by {label(lead)} on {analysis.headline}. The intervals hold together at "
         f"{1 - analysis.settings.alpha:.0%}, and cover {covers}. A loss under {analysis.settings.harm_margin:g} "
